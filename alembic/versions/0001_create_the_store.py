@@ -1,0 +1,253 @@
+"""Create the store."""
+
+import sqlalchemy as sa
+from alembic import op
+from sqlalchemy.dialects import postgresql
+from protlore.store import queue
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "annotations",
+        sa.Column("protein_id", sa.BigInteger(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("line", sa.BigInteger(), nullable=False),
+        sa.Column("term_id", sa.Integer(), nullable=False, comment="As given; resolved when read"),
+        sa.Column("taxon", sa.Integer(), nullable=True),
+        sa.Column("interacting_taxon", sa.Integer(), nullable=True),
+        sa.Column("date", sa.Date(), nullable=True),
+        sa.Column("negated", sa.Boolean(), nullable=False),
+        sa.Column("evidence", sa.Text(collation="C"), nullable=True),
+        sa.Column("qualifier", sa.Text(collation="C"), nullable=True),
+        sa.Column("aspect", sa.Text(collation="C"), nullable=True),
+        sa.Column("database", sa.Text(collation="C"), nullable=True),
+        sa.Column("symbol", sa.Text(collation="C"), nullable=True),
+        sa.Column("reference", sa.Text(collation="C"), nullable=True),
+        sa.Column("with_from", sa.Text(collation="C"), nullable=True),
+        sa.Column("name", sa.Text(collation="C"), nullable=True),
+        sa.Column("synonyms", sa.Text(collation="C"), nullable=True),
+        sa.Column("object_type", sa.Text(collation="C"), nullable=True),
+        sa.Column("assigned_by", sa.Text(collation="C"), nullable=True),
+        sa.Column("extension", sa.Text(collation="C"), nullable=True),
+        sa.Column("product_form", sa.Text(collation="C"), nullable=True),
+    )
+    op.create_index(
+        op.f("annotations_protein_id_index"), "annotations", ["protein_id"], unique=False
+    )
+    op.create_index(
+        op.f("annotations_source_id_index"),
+        "annotations",
+        ["source_id"],
+        unique=False,
+        postgresql_using="brin",
+    )
+    op.create_index(
+        op.f("annotations_term_id_protein_id_index"),
+        "annotations",
+        ["term_id", "protein_id"],
+        unique=False,
+    )
+    op.create_table(
+        "model_parts",
+        sa.Column("sha256", sa.Text(collation="C"), nullable=False),
+        sa.Column("chunk", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256", "chunk", name=op.f("model_parts_pk")),
+    )
+    op.create_table(
+        "models",
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column(
+            "manifest", sa.Text(), nullable=False, comment="JSON; its SHA-256 starts with the id"
+        ),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("models_pk")),
+    )
+    op.create_index(
+        "models_one_active", "models", ["active"], unique=True, postgresql_where=sa.text("active")
+    )
+    op.create_table(
+        "protein_records",
+        sa.Column("protein_id", sa.BigInteger(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("gene", sa.Text(), nullable=True),
+        sa.Column("taxon", sa.Integer(), nullable=True),
+        sa.Column("sequence_id", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("protein_id", "source_id", name=op.f("protein_records_pk")),
+    )
+    op.create_index(
+        op.f("protein_records_source_id_index"), "protein_records", ["source_id"], unique=False
+    )
+    op.create_table(
+        "proteins",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("proteome_id", sa.Integer(), nullable=True),
+        sa.Column("accession", sa.Text(collation="C"), nullable=False),
+        sa.Column("uniprot", sa.Text(collation="C"), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("gene", sa.Text(), nullable=True),
+        sa.Column("taxon", sa.Integer(), nullable=True),
+        sa.Column("sequence_id", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("proteins_pk")),
+        sa.UniqueConstraint(
+            "accession",
+            "proteome_id",
+            name=op.f("proteins_accession_proteome_id_unique"),
+            postgresql_nulls_not_distinct=True,
+        ),
+    )
+    op.create_index(
+        op.f("proteins_proteome_id_id_index"),
+        "proteins",
+        ["proteome_id", "id"],
+        unique=False,
+        postgresql_where=sa.text("proteome_id IS NOT NULL"),
+    )
+    op.create_index(op.f("proteins_sequence_id_index"), "proteins", ["sequence_id"], unique=False)
+    op.create_index(
+        op.f("proteins_uniprot_proteome_id_index"),
+        "proteins",
+        ["uniprot", "proteome_id"],
+        unique=False,
+        postgresql_where=sa.text("uniprot IS NOT NULL"),
+    )
+    op.create_table(
+        "proteomes",
+        sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("taxon", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("proteomes_pk")),
+        sa.UniqueConstraint("name", name=op.f("proteomes_name_unique")),
+    )
+    op.create_table(
+        "sequences",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("sha256", sa.LargeBinary(), nullable=False),
+        sa.Column("md5", sa.LargeBinary(), nullable=False),
+        sa.Column("length", sa.Integer(), nullable=False),
+        sa.Column("residues", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("sequences_pk")),
+        sa.UniqueConstraint("sha256", name=op.f("sequences_sha256_unique")),
+    )
+    op.create_index(op.f("sequences_md5_index"), "sequences", ["md5"], unique=False)
+    op.create_table(
+        "terms",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("aspect", sa.Text(), nullable=False),
+        sa.Column("definition", sa.Text(), nullable=True),
+        sa.Column("obsolete", sa.Boolean(), nullable=False),
+        sa.Column("alt_ids", postgresql.ARRAY(sa.Integer()), nullable=False),
+        sa.Column("replaced_by", postgresql.ARRAY(sa.Integer()), nullable=False),
+        sa.Column("consider", postgresql.ARRAY(sa.Integer()), nullable=False),
+        sa.Column("synonyms", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("subsets", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("parent_relations", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("parent_ids", postgresql.ARRAY(sa.Integer()), nullable=False),
+        sa.CheckConstraint(
+            "cardinality(parent_relations) = cardinality(parent_ids)",
+            name=op.f("terms_a_relation_per_parent"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("terms_pk")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Text(collation="C"), nullable=False),
+        sa.Column("model_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("method", sa.Text(collation="C"), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("jobs_model_id_fk")),
+        sa.PrimaryKeyConstraint("id", name=op.f("jobs_pk")),
+    )
+    op.create_table(
+        "predictions",
+        sa.Column("sequence_id", sa.BigInteger(), nullable=False),
+        sa.Column("model_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("method", sa.Text(collation="C"), nullable=False),
+        sa.Column(
+            "evidence", sa.LargeBinary(), nullable=False, comment="Digest of other inputs, or empty"
+        ),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("predictions_model_id_fk")),
+        sa.ForeignKeyConstraint(
+            ["sequence_id"], ["sequences.id"], name=op.f("predictions_sequence_id_fk")
+        ),
+        sa.PrimaryKeyConstraint(
+            "sequence_id", "model_id", "method", "evidence", name=op.f("predictions_pk")
+        ),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("proteome_id", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("options", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("starter", sa.Boolean(), nullable=False),
+        sa.Column("release", sa.Text(), nullable=True),
+        sa.Column(
+            "counts", postgresql.JSONB(astext_type=sa.Text()), server_default="{}", nullable=False
+        ),
+        sa.Column(
+            "loaded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
+        ),
+        sa.CheckConstraint(
+            "kind IN ('ontology', 'annotations', 'proteins')", name=op.f("sources_known_kind")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proteome_id"], ["proteomes.id"], name=op.f("sources_proteome_id_fk")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("sources_pk")),
+        sa.UniqueConstraint(
+            "name",
+            "proteome_id",
+            deferrable=True,
+            initially="DEFERRED",
+            name=op.f("sources_name_proteome_id_unique"),
+            postgresql_nulls_not_distinct=True,
+        ),
+    )
+    op.create_table(
+        "job_records",
+        sa.Column("job_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.Text(), nullable=False),
+        sa.Column("sequence_id", sa.BigInteger(), nullable=True),
+        sa.Column("cached", sa.Boolean(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.CheckConstraint(
+            "sequence_id IS NOT NULL OR error IS NOT NULL",
+            name=op.f("job_records_sequence_or_error"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name=op.f("job_records_job_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["sequence_id"], ["sequences.id"], name=op.f("job_records_sequence_id_fk")
+        ),
+        sa.PrimaryKeyConstraint("job_id", "position", name=op.f("job_records_pk")),
+    )
+    op.create_index(
+        op.f("job_records_sequence_id_index"), "job_records", ["sequence_id"], unique=False
+    )
+    # These hold deflated or random bytes, which PostgreSQL would try in vain to compress.
+    op.execute("ALTER TABLE model_parts ALTER data SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE predictions ALTER packed SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE sequences ALTER residues SET STORAGE EXTERNAL")
+    queue.install(op.get_bind())

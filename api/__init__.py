@@ -1,0 +1,1 @@
+"""The GraphQL schema and the web application that serves it."""

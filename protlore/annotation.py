@@ -1,0 +1,47 @@
+"""GO annotations as the store gives them back."""
+
+import datetime
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from protlore import evidence
+from protlore.ontology import Ontology
+
+
+class Annotation(NamedTuple):
+    """One row. `term_id` is the id as the file gave it, and `qualifier` is without NOT."""
+
+    term_id: int
+    negated: bool
+    qualifier: str | None
+    evidence: str | None
+    database: str | None
+    reference: str | None
+    with_from: str | None
+    interacting_taxon: int | None
+    date: datetime.date | None
+    assigned_by: str | None
+    extension: str | None
+    product_form: str | None
+
+    def conflicts(self, others: Iterable["Annotation"], ontology: Ontology) -> bool:
+        """Whether one of `others` says the opposite about the same isoform. NOT goes down."""
+        for other in others:
+            positive, negative = (other, self) if self.negated else (self, other)
+            if (
+                other.negated != self.negated
+                and other.product_form == self.product_form
+                and positive.evidence != evidence.UNKNOWN
+                and ontology.current[negative.term_id].id
+                in ontology.closure(ontology.current[positive.term_id].id)
+            ):
+                return True
+        return False
+
+
+class Selection(NamedTuple):
+    """Which annotations to read. None selects all."""
+
+    evidence: frozenset[str] | None = None
+    experimental: bool | None = None
+    taxon: int | None = None

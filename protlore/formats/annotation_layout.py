@@ -1,0 +1,126 @@
+"""Works out from its first lines whether an annotation file is a GAF or a plain table."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from protlore import evidence
+from protlore.errors import InputError
+from protlore.formats.cells import SEPARATORS, split_line
+from protlore.report import Report
+
+GAF_COLUMNS = (
+    *("database", "protein", "symbol", "qualifier", "term", "reference", "evidence"),
+    *("with_from", "aspect", "name", "synonyms", "object_type", "taxon", "date"),
+    *("assigned_by", "extension", "product_form"),
+)
+GAF_REQUIRED = 15
+
+# Header names without case and punctuation. Of two protein columns, the one listed first counts.
+_PROTEIN_HEADERS = (
+    *("accession", "proteinaccession", "uniprotaccession", "proteinid", "uniprotid", "uniprot"),
+    *("dbobjectid", "geneproductid", "entry", "entryid", "protein", "target", "targetid"),
+    *("sequenceid", "geneid", "gene", "id"),
+)
+_QUALIFIER_HEADERS = ("qualifier", "qualifiers", "relation", "not", "negation", "negated")
+_TERM_CELL = re.compile(r"GO[:_]\s?[0-9]", re.IGNORECASE)
+_COMMENT = re.compile(r'\s*"?[!#]')
+_RELEASE = re.compile(r"!\s*(?:date[- ]generated|generated):\s*([0-9-]{10})", re.IGNORECASE)
+_ROWS_THAT_VOTE = 20
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    preamble: int
+    """The number of lines before the first record."""
+    columns: dict[str, int]
+    width: int
+    is_gaf: bool = False
+
+
+def find_layout(lines: list[str], report: Report) -> Layout:
+    with_terms = (n for n, s in enumerate(lines) if _TERM_CELL.search(s) and not _COMMENT.match(s))
+    sample = list(islice(with_terms, _ROWS_THAT_VOTE))
+    by_separator = (
+        (separator, {n: cells for n in sample if _is_record(cells := _split(lines[n], separator))})
+        for separator in SEPARATORS
+    )
+    separator, rows = max(by_separator, key=lambda candidate: len(candidate[1]))
+    if not rows:
+        raise InputError(
+            "no annotations found: no row has a protein id and a GO id. Expected a GAF, or a "
+            "table of protein, term and evidence code."
+        )
+    first = min(rows)
+    term_columns = [_term_column(cells) for cells in rows.values()]
+    term = max(term_columns, key=term_columns.count)
+    above = [n for n in range(first) if re.search(r"\w", lines[n])]
+    header = _split(lines[above[-1]].lstrip("#! "), separator) if above else []
+    report.release = next((m[1] for n in above if (m := _RELEASE.search(lines[n]))), None)
+
+    names = [re.sub(r"[^a-z]", "", cell.lower()) for cell in header]
+    has_header = any(name in _PROTEIN_HEADERS for name in names) and len(names) > term
+    declared_gaf = any("gaf-version" in lines[n].lower() for n in above)
+    if term == GAF_COLUMNS.index("term") and (
+        declared_gaf or max(map(len, rows.values())) >= GAF_REQUIRED
+    ):
+        columns = {name: index for index, name in enumerate(GAF_COLUMNS)}
+        layout = Layout(separator, first, columns, len(GAF_COLUMNS), is_gaf=True)
+    elif has_header:
+        layout = Layout(separator, first, _named(names, term, rows[first]), len(names))
+    else:
+        columns = _unnamed(term, list(rows.values()), first)
+        layout = Layout(separator, first, columns, max(columns.values()) + 1)
+    for n in above[:-1] if has_header else above:
+        if not _COMMENT.match(lines[n]):
+            report.warn(n + 1, f"ignored as a title, having no GO id: {lines[n][:40]!r}")
+    return layout
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == "\t":
+        return [cell.strip(' "') for cell in line.split(separator)]
+    return split_line(line, separator)
+
+
+def _is_record(cells: list[str]) -> bool:
+    return sum(map(bool, cells)) > 1 and any(map(_TERM_CELL.match, cells))
+
+
+def _term_column(cells: list[str]) -> int:
+    return next(index for index, cell in enumerate(cells) if _TERM_CELL.match(cell))
+
+
+def _named(names: list[str], term: int, row: list[str]) -> dict[str, int]:
+    others = {name: index for index, name in enumerate(names) if index != term}
+    proteins = [others[name] for name in _PROTEIN_HEADERS if name in others]
+    qualifiers = [others[name] for name in _QUALIFIER_HEADERS if name in others]
+    if not proteins:
+        raise InputError("no column is headed `protein` or `accession`.")
+    if len(qualifiers) > 1:
+        raise InputError("several columns could hold NOT. Merge them into one headed `qualifier`.")
+    columns = {"protein": proteins[0], "term": term}
+    codes = [i for i, cell in enumerate(row) if cell.upper() in evidence.CODES and i != proteins[0]]
+    headed = [index for name, index in others.items() if "evidence" in name]
+    if candidates := [index for index in headed if index in codes] or headed or codes:
+        columns["evidence"] = candidates[0]
+    if qualifiers:
+        columns["qualifier"] = qualifiers[0]
+    return columns
+
+
+def _unnamed(term: int, rows: list[list[str]], first: int) -> dict[str, int]:
+    """Protein and term in any order, and at most one more column, for the evidence."""
+    others = [
+        index
+        for index in range(max(map(len, rows)))
+        if index != term and any(index < len(cells) and cells[index] for cells in rows)
+    ]
+    if len(others) > 2:
+        raise InputError(
+            f"line {first + 1} is neither a GAF row (15 to 17 columns, the GO id in the fifth) "
+            "nor protein, term and evidence. Add a header that names these three columns."
+        )
+    others.sort(key=lambda i: any(i < len(c) and c[i].upper() in evidence.CODES for c in rows))
+    return {"term": term} | dict(zip(("protein", "evidence"), others, strict=False))

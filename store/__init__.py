@@ -1,0 +1,1 @@
+"""Tables, every SQL statement, the queue and the embedded server."""

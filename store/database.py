@@ -1,0 +1,108 @@
+"""Connections to the store, and the one place where driver errors become Protlore's."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, cast
+
+import psycopg
+import sqlalchemy
+from sqlalchemy import Connection
+
+from protlore.errors import LimitError, StoreError
+from protlore.settings import Settings
+from protlore.store.embedded import EmbeddedServer
+from protlore.store.migrations import upgrade
+from protlore.store.postgres_binaries import OLDEST_VERSION
+
+
+class Database:
+    """A pool of connections. `conninfo` is asked again for each new one."""
+
+    def __init__(self, conninfo: Callable[[], str], statement_seconds: float | None = None) -> None:
+        self.conninfo = conninfo
+        self._statement_seconds = statement_seconds
+        self._engine = sqlalchemy.create_engine(
+            "postgresql+psycopg://",
+            creator=self.connect,
+            pool_size=10,
+            max_overflow=30,
+            pool_pre_ping=True,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+
+    def connect(self) -> psycopg.Connection[Any]:
+        """A driver connection outside the pool."""
+        conninfo = self.conninfo()
+        try:
+            given = psycopg.conninfo.conninfo_to_dict(conninfo)
+        except psycopg.ProgrammingError:
+            # The driver's message would quote the URL, password included.
+            raise StoreError(
+                "PROTLORE_DATABASE_URL must look like postgresql://user:password@host/database."
+            ) from None
+        defaults: dict[str, Any] = {"connect_timeout": 10, "application_name": "protlore"}
+        connection = psycopg.connect(**defaults | given | {"client_encoding": "utf8"})
+        if connection.info.server_version < OLDEST_VERSION * 10_000:
+            connection.close()
+            raise StoreError(f"Protlore needs PostgreSQL {OLDEST_VERSION} or newer.")
+        # No statement here runs long enough to repay its compilation.
+        connection.execute("SET jit = off")
+        if self._statement_seconds:
+            connection.execute(f"SET statement_timeout = {int(self._statement_seconds * 1000)}")
+        connection.commit()
+        return connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Commits if the block ends normally."""
+        with translated_errors(), self._engine.begin() as connection:
+            yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Read-only. All its statements see the store as it was at the first."""
+        with translated_errors(), self._engine.connect() as connection:
+            connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            with connection.begin():
+                yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+@contextmanager
+def open_database(settings: Settings, statement_seconds: float | None = None) -> Iterator[Database]:
+    """The server that the settings name, or else the embedded one, with its schema up to date."""
+    with ExitStack() as stack:
+        if settings.database_url:
+            url = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", settings.database_url.strip())
+            database = Database(lambda: url, statement_seconds)
+        else:
+            server = stack.enter_context(EmbeddedServer(settings.home, settings.postgres_bin))
+            database = Database(server.conninfo, statement_seconds)
+        stack.callback(database.close)
+        with database.transaction() as connection:
+            upgrade(connection)
+        yield database
+
+
+@contextmanager
+def translated_errors() -> Iterator[None]:
+    """Turn the failures that an operator can act on into StoreError, without any SQL text."""
+    try:
+        yield
+    except (sqlalchemy.exc.DBAPIError, psycopg.Error) as error:
+        cause = error.orig if isinstance(error, sqlalchemy.exc.DBAPIError) else error
+        if isinstance(cause, psycopg.errors.QueryCanceled):
+            raise LimitError("The database took too long. Ask for less at a time.") from error
+        if isinstance(cause, psycopg.OperationalError | psycopg.errors.InsufficientPrivilege):
+            reason = cause.diag.message_primary or str(cause).splitlines()[0]
+            raise StoreError(f"The database is not available: {reason}") from error
+        raise
+
+
+def driver(connection: Connection) -> psycopg.Connection[Any]:
+    """The psycopg connection underneath, in the same transaction."""
+    return cast(psycopg.Connection[Any], connection.connection.driver_connection)

@@ -1,0 +1,112 @@
+"""Jobs: the records of one `predict` call. Progress is read off the predictions that exist."""
+
+import secrets
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select, text
+
+from protlore.prediction import Method, Recipe
+from protlore.store import bulk, predictions, queue
+from protlore.store.tables import job_records, jobs
+
+_INTERACTIVE_SEQUENCES = 100
+_PREDICTED = """EXISTS (
+    SELECT FROM predictions p WHERE p.sequence_id = r.sequence_id
+    AND p.model_id = j.model_id AND p.method = j.method AND p.evidence = '')
+"""
+_STATUS = text(f"""
+    SELECT j.model_id, j.method, count(*) AS total,
+        count(*) FILTER (WHERE r.cached) AS cached,
+        count(*) FILTER (WHERE NOT r.cached AND r.error IS NULL AND {_PREDICTED}) AS computed,
+        count(r.error) AS failed
+    FROM jobs j JOIN job_records r ON r.job_id = j.id WHERE j.id = :id GROUP BY j.id
+""")
+_CLAIMED = text("""
+    SELECT EXISTS (
+        SELECT FROM pgqueuer q JOIN job_records r
+        ON r.sequence_id = CAST(split_part(q.dedupe_key, ':', 3) AS bigint)
+        WHERE q.status = 'picked' AND starts_with(q.dedupe_key, :prefix) AND r.job_id = :id)
+""")
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class JobRecord(NamedTuple):
+    record_id: str
+    sequence_id: int | None
+    error: str | None
+
+
+class Job(NamedTuple):
+    id: str
+    recipe: Recipe
+    state: JobState
+    total: int
+    cached: int
+    computed: int
+    failed: int
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in (JobState.QUEUED, JobState.RUNNING)
+
+
+def submit(connection: Connection, records: Sequence[JobRecord], recipe: Recipe) -> str:
+    """Create a job, and queue its sequences that have no prediction. Returns its id."""
+    job_id = secrets.token_hex(16)
+    sequence_ids = [record.sequence_id for record in records if record.sequence_id]
+    missing = set(predictions.missing(connection, sequence_ids, recipe))
+    connection.execute(insert(jobs).values(id=job_id, model_id=recipe.model_id, method=recipe.method))
+    types = {"job_id": "text", "position": "int4", "record_id": "text", "sequence_id": "int8"}
+    rows = (
+        (job_id, position, *record, not record.error and record.sequence_id not in missing)
+        for position, record in enumerate(records, 1)
+    )
+    bulk.copy_rows(connection, job_records.name, types | {"error": "text", "cached": "bool"}, rows)
+    small = len(missing) <= _INTERACTIVE_SEQUENCES
+    priority = queue.Priority.INTERACTIVE if small else queue.Priority.BULK
+    queue.enqueue(connection, missing, recipe, priority)
+    return job_id
+
+
+def read(connection: Connection, job_id: str) -> Job | None:
+    row = connection.execute(_STATUS, {"id": job_id}).one_or_none()
+    if row is None:
+        return None
+    recipe = Recipe(row.model_id, Method(row.method))
+    if row.cached + row.computed + row.failed == row.total:
+        state = JobState.FAILED if row.failed == row.total else JobState.DONE
+    elif row.computed or connection.scalar(_CLAIMED, {"id": job_id, "prefix": queue.key_prefix(recipe)}):
+        state = JobState.RUNNING
+    else:
+        state = JobState.QUEUED
+    return Job(job_id, recipe, state, row.total, row.cached, row.computed, row.failed)
+
+
+def records(connection: Connection, job_id: str, after: int, limit: int) -> list[JobRecord]:
+    """The records that follow the first `after`."""
+    c = job_records.c
+    query = select(c.record_id, c.sequence_id, c.error).where(c.job_id == job_id, c.position > after)
+    return [JobRecord(*row) for row in connection.execute(query.order_by(c.position).limit(limit))]
+
+
+def fail(connection: Connection, task: queue.Task, error: str) -> None:
+    """End a task without a prediction, and tell every job that waits for it."""
+    # The task goes first: that waits for a job which is just joining it, so its record is seen.
+    queue.finish(connection, [task], failed=True)
+    statement = text(f"""
+        UPDATE job_records r SET error = :error FROM jobs j
+        WHERE j.id = r.job_id AND j.model_id = :model AND j.method = :method
+          AND r.sequence_id = :sequence AND r.error IS NULL AND NOT {_PREDICTED}
+    """)
+    model_id, method, _ = task.recipe
+    parameters = {"model": model_id, "method": method.value, "sequence": task.sequence_id}
+    connection.execute(statement, parameters | {"error": error})

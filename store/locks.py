@@ -1,0 +1,17 @@
+"""Advisory locks, each held until its transaction ends. None of them blocks a reader."""
+
+from enum import IntEnum
+
+from sqlalchemy import Connection, func, select
+
+_NAMESPACE = 0x50524F54
+
+
+class Lock(IntEnum):
+    MIGRATION = 1
+    LOAD = 2
+    MODELS = 3
+
+
+def take(connection: Connection, lock: Lock) -> None:
+    connection.execute(select(func.pg_advisory_xact_lock(_NAMESPACE, lock.value)))

@@ -1,0 +1,82 @@
+"""Reads proteins: by id, by proteome, and by term."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, text
+
+from protlore.annotation import Selection
+from protlore.identifiers import reference_id
+from protlore.store.annotations import POSITIVE, selected
+from protlore.store.proteins import in_scope
+
+
+class Protein(NamedTuple):
+    id: int
+    accession: str
+    uniprot: str | None
+    name: str | None
+    gene: str | None
+    taxon: int | None
+    sequence_id: int | None
+    proteome: str | None
+
+
+_COLUMNS = """
+    p.id, p.accession, p.uniprot, p.name, p.gene, p.taxon, p.sequence_id,
+    (SELECT name FROM proteomes WHERE id = p.proteome_id)
+"""
+
+
+def finder(proteins: Sequence[Protein]) -> Callable[[str], Protein | None]:
+    """Finds a protein by its id, or else by any spelling of its UniProt accession."""
+    known = {p.uniprot: p for p in reversed(proteins)} | {p.accession: p for p in proteins}
+    return lambda given: known.get(given) or known.get(reference_id(given))
+
+
+def by_ids(
+    connection: Connection, ids: Sequence[str], proteome_id: int | None
+) -> dict[str, Protein | None]:
+    query = f"""
+        SELECT {_COLUMNS} FROM proteins p
+        WHERE {in_scope(proteome_id)} AND (p.accession = ANY(:ids) OR p.uniprot = ANY(:ids))
+        ORDER BY p.id
+    """
+    rows = connection.execute(text(query), {"ids": list({*ids, *map(reference_id, ids)})})
+    find = finder([Protein(*row) for row in rows])
+    return {given: find(given) for given in ids}
+
+
+def in_proteome(
+    connection: Connection, proteome_id: int, after: int = 0, limit: int | None = None
+) -> tuple[int, list[Protein]]:
+    """The total, and the proteins whose row id is above `after`, in the order of their file."""
+    matched = f"SELECT p.id FROM proteins p WHERE {in_scope(proteome_id)}"
+    return _page(connection, matched, {}, after, limit)
+
+
+def annotated_to(
+    connection: Connection, term_ids: list[int], selection: Selection, after: int, limit: int
+) -> tuple[int, list[Protein]]:
+    """Likewise, of the proteins with a positive annotation to one of the ids."""
+    condition, parameters = selected(selection)
+    matched = f"""
+        SELECT DISTINCT a.protein_id AS id FROM annotations a
+        WHERE a.term_id = ANY(CAST(:terms AS int[])) AND {POSITIVE} AND {condition}
+    """
+    terms = f"{{{','.join(map(str, term_ids))}}}"  # Ten times quicker to send than a list.
+    return _page(connection, matched, parameters | {"terms": terms}, after, limit)
+
+
+def _page(
+    connection: Connection, matched: str, parameters: dict[str, Any], after: int, limit: int | None
+) -> tuple[int, list[Protein]]:
+    query = f"""
+        WITH matched AS MATERIALIZED ({matched})
+        SELECT total, {_COLUMNS} FROM (SELECT count(*) AS total FROM matched) counted
+        LEFT JOIN proteins p ON p.id = ANY(ARRAY(
+            SELECT id FROM matched WHERE id > :after ORDER BY id LIMIT :limit))
+        ORDER BY p.id
+    """
+    rows = connection.execute(text(query), parameters | {"after": after, "limit": limit}).all()
+    return rows[0].total, [Protein(*row[1:]) for row in rows if row.id is not None]

@@ -1,0 +1,199 @@
+"""The tables. PgQueuer's own are created by the migrations and not listed here."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Date,
+    DateTime,
+    ForeignKey,
+    Identity,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    func,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pk",
+        "fk": "%(table_name)s_%(column_0_name)s_fk",
+        "uq": "%(table_name)s_%(column_0_N_name)s_unique",
+        "ix": "%(table_name)s_%(column_0_N_name)s_index",
+        "ck": "%(table_name)s_%(constraint_name)s",
+    }
+)
+
+Id = Text(collation="C")
+
+proteomes = Table(
+    "proteomes",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    Column("name", Id, nullable=False, unique=True),
+    Column("taxon", Integer),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    Column("name", Id, nullable=False),
+    Column("proteome_id", ForeignKey("proteomes.id")),
+    Column("kind", Text, nullable=False),
+    Column("sha256", Text, nullable=False),
+    Column("options", JSONB, nullable=False),
+    Column("starter", Boolean, nullable=False),
+    Column("release", Text),
+    Column("counts", JSONB, nullable=False, server_default="{}"),
+    Column("loaded_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    # Deferred, because a replacement is loaded before its predecessor goes.
+    UniqueConstraint(
+        "name",
+        "proteome_id",
+        postgresql_nulls_not_distinct=True,
+        deferrable=True,
+        initially="DEFERRED",
+    ),
+    CheckConstraint("kind IN ('ontology', 'annotations', 'proteins')", name="known_kind"),
+)
+
+terms = Table(
+    "terms",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False),
+    Column("aspect", Text, nullable=False),
+    Column("definition", Text),
+    Column("obsolete", Boolean, nullable=False),
+    Column("alt_ids", ARRAY(Integer), nullable=False),
+    Column("replaced_by", ARRAY(Integer), nullable=False),
+    Column("consider", ARRAY(Integer), nullable=False),
+    Column("synonyms", ARRAY(Text), nullable=False),
+    Column("subsets", ARRAY(Text), nullable=False),
+    Column("parent_relations", ARRAY(Text), nullable=False),
+    Column("parent_ids", ARRAY(Integer), nullable=False),
+    CheckConstraint(
+        "cardinality(parent_relations) = cardinality(parent_ids)", name="a_relation_per_parent"
+    ),
+)
+
+sequences = Table(
+    "sequences",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    Column("sha256", LargeBinary, nullable=False, unique=True),
+    Column("md5", LargeBinary, nullable=False, index=True),
+    Column("length", Integer, nullable=False),
+    Column("residues", Text, nullable=False),
+)
+
+# The next three tables are written in bulk, by one load at a time, and have no foreign keys:
+# those are checked row by row, which would take longer than the load itself.
+
+# Name, gene, taxon and sequence are the best that `protein_records` offers.
+proteins = Table(
+    "proteins",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    Column("proteome_id", Integer),
+    Column("accession", Id, nullable=False),
+    Column("uniprot", Id),
+    Column("name", Text),
+    Column("gene", Text),
+    Column("taxon", Integer),
+    Column("sequence_id", BigInteger, index=True),
+    UniqueConstraint("accession", "proteome_id", postgresql_nulls_not_distinct=True),
+    Index(None, "proteome_id", "id", postgresql_where=text("proteome_id IS NOT NULL")),
+    Index(None, "uniprot", "proteome_id", postgresql_where=text("uniprot IS NOT NULL")),
+)
+
+# What each source says about a protein, so that removing one brings back the others' word.
+protein_records = Table(
+    "protein_records",
+    metadata,
+    Column("protein_id", BigInteger, primary_key=True),
+    Column("source_id", Integer, primary_key=True, index=True),
+    Column("name", Text),
+    Column("gene", Text),
+    Column("taxon", Integer),
+    Column("sequence_id", BigInteger),
+)
+
+annotations = Table(
+    "annotations",
+    metadata,
+    Column("protein_id", BigInteger, nullable=False, index=True),
+    Column("source_id", Integer, nullable=False),
+    Column("line", BigInteger, nullable=False),
+    Column("term_id", Integer, nullable=False, comment="As given; resolved when read"),
+    Column("taxon", Integer),
+    Column("interacting_taxon", Integer),
+    Column("date", Date),
+    Column("negated", Boolean, nullable=False),
+    *(
+        Column(name, Id)
+        for name in (
+            *("evidence", "qualifier", "aspect", "database", "symbol", "reference", "with_from"),
+            *("name", "synonyms", "object_type", "assigned_by", "extension", "product_form"),
+        )
+    ),
+    Index(None, "term_id", "protein_id"),
+    Index(None, "source_id", postgresql_using="brin"),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("manifest", Text, nullable=False, comment="JSON; its SHA-256 starts with the id"),
+    Column("active", Boolean, nullable=False),
+    Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    Index("models_one_active", "active", unique=True, postgresql_where=text("active")),
+)
+
+model_parts = Table(
+    "model_parts",
+    metadata,
+    Column("sha256", Id, primary_key=True),
+    Column("chunk", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+predictions = Table(
+    "predictions",
+    metadata,
+    Column("sequence_id", ForeignKey("sequences.id"), primary_key=True),
+    Column("model_id", ForeignKey("models.id"), primary_key=True),
+    Column("method", Id, primary_key=True),
+    Column("evidence", LargeBinary, primary_key=True, comment="Digest of other inputs, or empty"),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("model_id", ForeignKey("models.id"), nullable=False),
+    Column("method", Id, nullable=False),
+    Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+)
+
+job_records = Table(
+    "job_records",
+    metadata,
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("record_id", Text, nullable=False),
+    Column("sequence_id", ForeignKey("sequences.id"), index=True),
+    Column("cached", Boolean, nullable=False),
+    Column("error", Text),
+    CheckConstraint("sequence_id IS NOT NULL OR error IS NOT NULL", name="sequence_or_error"),
+)
