@@ -72,7 +72,10 @@ def selected(selection: Selection) -> tuple[str, dict[str, Any]]:
         parameters["evidence"] = sorted(selection.evidence)
     if selection.experimental is not None:
         conditions.append("coalesce(a.evidence = ANY(:codes), false) = :experimental")
-        parameters |= {"codes": sorted(evidence.EXPERIMENTAL), "experimental": selection.experimental}
+        parameters |= {
+            "codes": sorted(evidence.EXPERIMENTAL),
+            "experimental": selection.experimental,
+        }
     if selection.taxon is not None:
         # A plain table has no taxon column, so its rows take their protein's.
         conditions.append(
@@ -92,7 +95,9 @@ def of_proteins(
         WHERE protein_id = ANY(:ids) AND {condition} ORDER BY source_id, line
     """
     found = defaultdict(list)
-    for protein_id, *row in connection.execute(text(query), parameters | {"ids": list(protein_ids)}):
+    for protein_id, *row in connection.execute(
+        text(query), parameters | {"ids": list(protein_ids)}
+    ):
         found[protein_id].append(Annotation(*row))
     return found
 

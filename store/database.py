@@ -9,7 +9,7 @@ import psycopg
 import sqlalchemy
 from sqlalchemy import Connection
 
-from protlore.errors import LimitError, StoreError
+from protlore.errors import InputError, LimitError, StoreError
 from protlore.settings import Settings
 from protlore.store.embedded import EmbeddedServer
 from protlore.store.migrations import upgrade
@@ -19,9 +19,9 @@ from protlore.store.postgres_binaries import OLDEST_VERSION
 class Database:
     """A pool of connections. `conninfo` is asked again for each new one."""
 
-    def __init__(self, conninfo: Callable[[], str], statement_seconds: float | None = None) -> None:
+    def __init__(self, conninfo: Callable[[], str]) -> None:
         self.conninfo = conninfo
-        self._statement_seconds = statement_seconds
+        self._statement_seconds: float | None = None
         self._engine = sqlalchemy.create_engine(
             "postgresql+psycopg://",
             creator=self.connect,
@@ -42,8 +42,9 @@ class Database:
             raise StoreError(
                 "PROTLORE_DATABASE_URL must look like postgresql://user:password@host/database."
             ) from None
-        defaults: dict[str, Any] = {"connect_timeout": 10, "application_name": "protlore"}
-        connection = psycopg.connect(**defaults | given | {"client_encoding": "utf8"})
+        defaults = {"connect_timeout": 10, "application_name": "protlore"}
+        parameters: dict[str, Any] = {**defaults, **given, "client_encoding": "utf8"}
+        connection = psycopg.connect(**parameters)
         if connection.info.server_version < OLDEST_VERSION * 10_000:
             connection.close()
             raise StoreError(f"Protlore needs PostgreSQL {OLDEST_VERSION} or newer.")
@@ -53,6 +54,11 @@ class Database:
             connection.execute(f"SET statement_timeout = {int(self._statement_seconds * 1000)}")
         connection.commit()
         return connection
+
+    def limit_statements(self, seconds: float) -> None:
+        """From now on, a statement that runs longer fails with a LimitError."""
+        self._statement_seconds = seconds
+        self._engine.dispose()
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -64,7 +70,9 @@ class Database:
     def snapshot(self) -> Iterator[Connection]:
         """Read-only. All its statements see the store as it was at the first."""
         with translated_errors(), self._engine.connect() as connection:
-            connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            connection.execution_options(
+                isolation_level="REPEATABLE READ", postgresql_readonly=True
+            )
             with connection.begin():
                 yield connection
 
@@ -73,15 +81,15 @@ class Database:
 
 
 @contextmanager
-def open_database(settings: Settings, statement_seconds: float | None = None) -> Iterator[Database]:
+def open_database(settings: Settings) -> Iterator[Database]:
     """The server that the settings name, or else the embedded one, with its schema up to date."""
     with ExitStack() as stack:
         if settings.database_url:
             url = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", settings.database_url.strip())
-            database = Database(lambda: url, statement_seconds)
+            database = Database(lambda: url)
         else:
             server = stack.enter_context(EmbeddedServer(settings.home, settings.postgres_bin))
-            database = Database(server.conninfo, statement_seconds)
+            database = Database(server.conninfo)
         stack.callback(database.close)
         with database.transaction() as connection:
             upgrade(connection)
@@ -93,8 +101,12 @@ def translated_errors() -> Iterator[None]:
     """Turn the failures that an operator can act on into StoreError, without any SQL text."""
     try:
         yield
+    except UnicodeEncodeError as error:
+        raise InputError("A text holds a character that is not valid Unicode.") from error
     except (sqlalchemy.exc.DBAPIError, psycopg.Error) as error:
         cause = error.orig if isinstance(error, sqlalchemy.exc.DBAPIError) else error
+        if isinstance(cause, psycopg.DataError) and "NUL" in str(cause):
+            raise InputError("A text holds a NUL character.") from error
         if isinstance(cause, psycopg.errors.QueryCanceled):
             raise LimitError("The database took too long. Ask for less at a time.") from error
         if isinstance(cause, psycopg.OperationalError | psycopg.errors.InsufficientPrivilege):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select, text
 
-from protlore.prediction import Method, Recipe
+from protlore.methods import Method, Recipe
 from protlore.store import bulk, predictions, queue
 from protlore.store.tables import job_records, jobs
 
@@ -64,7 +64,9 @@ def submit(connection: Connection, records: Sequence[JobRecord], recipe: Recipe)
     job_id = secrets.token_hex(16)
     sequence_ids = [record.sequence_id for record in records if record.sequence_id]
     missing = set(predictions.missing(connection, sequence_ids, recipe))
-    connection.execute(insert(jobs).values(id=job_id, model_id=recipe.model_id, method=recipe.method))
+    connection.execute(
+        insert(jobs).values(id=job_id, model_id=recipe.model_id, method=recipe.method)
+    )
     types = {"job_id": "text", "position": "int4", "record_id": "text", "sequence_id": "int8"}
     rows = (
         (job_id, position, *record, not record.error and record.sequence_id not in missing)
@@ -84,7 +86,9 @@ def read(connection: Connection, job_id: str) -> Job | None:
     recipe = Recipe(row.model_id, Method(row.method))
     if row.cached + row.computed + row.failed == row.total:
         state = JobState.FAILED if row.failed == row.total else JobState.DONE
-    elif row.computed or connection.scalar(_CLAIMED, {"id": job_id, "prefix": queue.key_prefix(recipe)}):
+    elif row.computed or connection.scalar(
+        _CLAIMED, {"id": job_id, "prefix": queue.key_prefix(recipe)}
+    ):
         state = JobState.RUNNING
     else:
         state = JobState.QUEUED
@@ -94,7 +98,9 @@ def read(connection: Connection, job_id: str) -> Job | None:
 def records(connection: Connection, job_id: str, after: int, limit: int) -> list[JobRecord]:
     """The records that follow the first `after`."""
     c = job_records.c
-    query = select(c.record_id, c.sequence_id, c.error).where(c.job_id == job_id, c.position > after)
+    query = select(c.record_id, c.sequence_id, c.error).where(
+        c.job_id == job_id, c.position > after
+    )
     return [JobRecord(*row) for row in connection.execute(query.order_by(c.position).limit(limit))]
 
 

@@ -34,6 +34,18 @@ def alembic_config(connection: Connection) -> "Config":
     return config
 
 
+def reset(connection: Connection) -> None:
+    """Drop Protlore's tables, and no others, and create them anew."""
+    from protlore.store import queue
+    from protlore.store.tables import metadata
+
+    locks.take(connection, locks.Lock.LOAD)
+    queue.uninstall(connection)
+    metadata.drop_all(connection)
+    connection.execute(text("DROP TABLE alembic_version"))
+    upgrade(connection)
+
+
 def upgrade(connection: Connection) -> None:
     known, current = known_revisions(), current_revision(connection)
     if current == known[-1]:
@@ -47,7 +59,6 @@ def upgrade(connection: Connection) -> None:
         raise StoreError("The database must be created with ENCODING 'UTF8'.")
     from alembic import command
 
-    connection.execute(text("SET LOCAL statement_timeout = 0"))
     locks.take(connection, locks.Lock.MIGRATION)
     connection.execute(text("SET LOCAL lock_timeout = '30s'"))
     command.upgrade(alembic_config(connection), "head")

@@ -1,9 +1,13 @@
 """The loaded GO release."""
 
+from itertools import starmap
+from typing import Any
+
 from sqlalchemy import Connection, delete, select
 
 from protlore.ontology import Ontology
 from protlore.store import bulk
+from protlore.store.database import driver
 from protlore.store.tables import sources, terms
 from protlore.terms import Aspect, Relation, Term
 
@@ -45,14 +49,12 @@ def read(connection: Connection) -> Ontology:
     release = connection.scalar(
         select(sources.c.release).where(sources.c.kind == "ontology").order_by(sources.c.id)
     )
-    rows = connection.execute(select(*(terms.c[name] for name in _TYPES))).all()
-    return Ontology(
-        (
-            Term(
-                *(term_id, name, aspects[aspect], *fields),
-                parents=[(relations[r], parent) for r, parent in zip(names, ids, strict=True)],
-            )
-            for term_id, name, aspect, *fields, names, ids in rows
-        ),
-        release,
-    )
+    rows = driver(connection).execute(f"SELECT {', '.join(_TYPES)} FROM terms", binary=True)
+
+    def term(*row: Any) -> Term:
+        *fields, names, ids = row
+        fields[2] = aspects[fields[2]]
+        fields.append([(relations[name], parent) for name, parent in zip(names, ids, strict=True)])
+        return Term(*fields)
+
+    return Ontology(starmap(term, rows.fetchall()), release)

@@ -1,13 +1,15 @@
 """The prediction cache: one packed row per sequence and recipe."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection
 
-from protlore.prediction import Prediction, Recipe
+from protlore.methods import Recipe
+from protlore.prediction import Prediction
 from protlore.store.database import driver
 
+_STREAMED = 500
 _KEY = "model_id = %s AND method = %s AND evidence = %s"
 
 
@@ -25,6 +27,15 @@ def read(
     query = f"SELECT sequence_id, packed FROM predictions WHERE sequence_id = ANY(%s) AND {_KEY}"
     rows = driver(connection).execute(query, [list(sequence_ids), *_key(recipe)], binary=True)
     return {sequence_id: Prediction.unpack(packed) for sequence_id, packed in rows}
+
+
+def stream(
+    connection: Connection, sequence_ids: Sequence[int], recipe: Recipe
+) -> Iterator[Prediction]:
+    """A prediction for each id, in order, with a few hundred in memory at a time."""
+    for start in range(0, len(sequence_ids), _STREAMED):
+        batch = sequence_ids[start : start + _STREAMED]
+        yield from map(read(connection, batch, recipe).__getitem__, batch)
 
 
 def read_first(
@@ -45,7 +56,9 @@ def write(connection: Connection, recipe: Recipe, predictions: Mapping[int, Pred
         INSERT INTO predictions (model_id, method, evidence, sequence_id, packed)
         SELECT %s, %s, %s, * FROM unnest(%b::bigint[], %b::bytea[]) ON CONFLICT DO NOTHING
     """
-    driver(connection).execute(statement, [*_key(recipe), ids, [predictions[i].pack() for i in ids]])
+    driver(connection).execute(
+        statement, [*_key(recipe), ids, [predictions[i].pack() for i in ids]]
+    )
 
 
 def _key(recipe: Recipe) -> tuple[str, str, bytes]:

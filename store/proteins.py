@@ -27,7 +27,13 @@ def load(
     connection: Connection, source_id: int, proteome_id: int | None, proteins: Iterable[NewProtein]
 ) -> None:
     types = {"position": "int8", "accession": "text", "uniprot": "text", "name": "text"}
-    types |= {"gene": "text", "taxon": "int4", "sha256": "bytea", "md5": "bytea", "residues": "text"}
+    types |= {
+        "gene": "text",
+        "taxon": "int4",
+        "sha256": "bytea",
+        "md5": "bytea",
+        "residues": "text",
+    }
     columns = ", ".join(f"{name} {type_}" for name, type_ in types.items())
     connection.execute(text(f"CREATE TEMP TABLE given ({columns})"))
     connection.execute(text("ALTER TABLE given ALTER residues SET STORAGE EXTERNAL"))

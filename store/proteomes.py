@@ -46,4 +46,6 @@ def set_taxon(connection: Connection, proteome_id: int, source_id: int, taxon: i
 
 
 def drop_unused(connection: Connection) -> None:
-    connection.execute(delete(proteomes).where(~exists().where(sources.c.proteome_id == proteomes.c.id)))
+    connection.execute(
+        delete(proteomes).where(~exists().where(sources.c.proteome_id == proteomes.c.id))
+    )

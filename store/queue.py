@@ -16,7 +16,7 @@ import psycopg
 from psycopg.rows import dict_row
 from sqlalchemy import Connection, text
 
-from protlore.prediction import Method, Recipe
+from protlore.methods import Method, Recipe
 from protlore.store.database import Database, driver, translated_errors
 
 if TYPE_CHECKING:
@@ -39,6 +39,10 @@ class Task(NamedTuple):
 
 def install(connection: Connection) -> None:
     asyncio.run(_queries(connection).install())
+
+
+def uninstall(connection: Connection) -> None:
+    asyncio.run(_queries(connection).uninstall())
 
 
 def key_prefix(recipe: Recipe) -> str:
@@ -80,11 +84,11 @@ def claim(connection: Connection, worker: uuid.UUID, count: int, lease: timedelt
     return tasks
 
 
-def count_attempt(connection: Connection, tasks: Sequence[Task], change: int = 1) -> None:
+def count_attempt(connection: Connection, tasks: Sequence[Task]) -> None:
     """PgQueuer does not count a worker's death, so attempts are counted before they are made."""
     _lock(connection, tasks)
-    statement = text("UPDATE pgqueuer SET attempts = attempts + :change WHERE id = ANY(:ids)")
-    connection.execute(statement, {"ids": [task.entry.id for task in tasks], "change": change})
+    statement = text("UPDATE pgqueuer SET attempts = attempts + 1 WHERE id = ANY(:ids)")
+    connection.execute(statement, {"ids": [task.entry.id for task in tasks]})
 
 
 def renew(connection: Connection, tasks: Sequence[Task]) -> None:

@@ -42,7 +42,7 @@ def add(connection: Connection, sequences: Sequence[ProteinSequence]) -> list[in
     columns = [digests, [s.md5 for s in distinct], [s.residues for s in distinct]]
     driver(connection).execute(INSERT_FROM.format(given=given), columns)
     query = text("SELECT sha256, id FROM sequences WHERE sha256 = ANY(:digests)")
-    ids = {digest: id_ for digest, id_ in connection.execute(query, {"digests": digests})}
+    ids = {row.sha256: row.id for row in connection.execute(query, {"digests": digests})}
     return [ids[sequence.sha256] for sequence in sequences]
 
 

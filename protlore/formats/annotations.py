@@ -97,9 +97,13 @@ def _table(
     if layout.is_gaf:
         cells.reject(cells.widths < GAF_REQUIRED, wrong_width)
         database = column("database")
-        cells.reject(pc.binary_length(database).to_numpy() == 0, lambda _: "no database in column 1")
+        cells.reject(
+            pc.binary_length(database).to_numpy() == 0, lambda _: "no database in column 1"
+        )
         # A bare number, such as RGD's, means something only within its database.
-        ids = pc.if_else(pc.ascii_is_decimal(ids), pc.binary_join_element_wise(database, ids, ":"), ids)
+        ids = pc.if_else(
+            pc.ascii_is_decimal(ids), pc.binary_join_element_wise(database, ids, ":"), ids
+        )
     object_type = cells.parsed(column("object_type"), _object_type, pa.string())
     term = cells.parsed(column("term"), parse_term, _TERM)
     qualifier = cells.parsed(column("qualifier"), _qualifier, _QUALIFIER)

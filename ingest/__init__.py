@@ -1,0 +1,1 @@
+"""Load jobs: each reads one file into the store, all or nothing."""

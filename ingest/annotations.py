@@ -1,0 +1,58 @@
+"""Loads GAF files and plain annotation tables."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+from sqlalchemy import Connection
+
+from protlore.errors import InputError, NoOntologyError
+from protlore.formats.annotations import read_annotations
+from protlore.formats.text import Blocks
+from protlore.identifiers import reference_id
+from protlore.ingest.load import Load, Outcome, run_load
+from protlore.store import annotations, ontology, protein_lookup
+from protlore.store.database import Database
+from protlore.store.sources import Kind
+
+
+def ingest_annotations(
+    database: Database, loads: Sequence[Load], evidence: str | None = None
+) -> list[Outcome]:
+    """All the files or none. `evidence` is the code for rows that have none."""
+    names = [load.source or load.path.name for load in loads]
+    if len(set(names)) < len(names):
+        raise InputError("Each file needs a source name of its own. Load them one at a time.")
+    read_ontology = cache(lambda: ontology.read(connection))
+
+    def write(load: Load, blocks: Blocks, source_id: int, proteome_id: int | None) -> None:
+        if not read_ontology().terms:
+            raise NoOntologyError
+        report = load.report
+        protein_id = _proteome_ids(connection, proteome_id) if proteome_id else reference_id
+        rows = read_annotations(blocks, read_ontology(), report, protein_id, evidence)
+        report.stored, report.duplicates = annotations.load(
+            connection, source_id, proteome_id, rows
+        )
+        if not report.stored:
+            raise report.nothing_usable("usable annotations")
+        total, with_sequence = annotations.count_proteins(connection, source_id)
+        report.notes.append(f"{with_sequence:,} of its {total:,} proteins have a sequence.")
+
+    options = {"evidence": evidence} if evidence else {}
+    with database.transaction() as connection:
+        return [
+            run_load(connection, load, Kind.ANNOTATIONS, options, partial(write, load))
+            for load in loads
+        ]
+
+
+def _proteome_ids(connection: Connection, proteome_id: int) -> Callable[[str], str]:
+    _, proteins = protein_lookup.in_proteome(connection, proteome_id)
+    find = protein_lookup.finder(proteins)
+
+    def protein_id(given: str) -> str:
+        if protein := find(given):
+            return protein.accession
+        raise InputError(f"no such protein in the proteome: {given}")
+
+    return protein_id

@@ -1,0 +1,116 @@
+"""What all loads share: one transaction, one at a time, and the rules for naming a source."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from protlore import limits
+from protlore.errors import ConflictError, InputError
+from protlore.formats.text import Blocks, open_blocks
+from protlore.progress import Progress, silent
+from protlore.report import Report
+from protlore.store import locks, proteomes, sources
+from protlore.store.sources import Kind, Source
+
+
+@dataclass(frozen=True)
+class Load:
+    """A file to load. `source` names it in the store, and defaults to the file's name."""
+
+    path: Path
+    source: str | None = None
+    proteome: str | None = None
+    replace: bool = False
+    starter: bool = False
+    report: Report = field(default_factory=Report)
+    progress: Progress = silent
+
+
+class Outcome(NamedTuple):
+    source: str
+    report: Report | None
+    """None if the store held these bytes already."""
+
+
+Writer = Callable[[Blocks, int, int | None], None]
+"""Stores a file's lines under a source id and a proteome id."""
+
+
+def run_load(
+    connection: Connection, load: Load, kind: Kind, options: dict[str, Any], write: Writer
+) -> Outcome:
+    """Call `write` unless the store has these bytes, then drop the sources that they replace."""
+    name = _checked_name(load.source or load.path.name, "source")
+    digest = _digest(load.path)
+    locks.take(connection, locks.Lock.LOAD)
+    peers = [s for s in sources.list_all(connection) if s.proteome == load.proteome]
+    twins = [s for s in peers if (s.kind, s.sha256, s.options) == (kind, digest, options)]
+    if twins and not load.replace:
+        return Outcome(twins[0].name, None)
+    replaced = [s for s in peers if s in twins or s.name == name or _only_one(s, kind)]
+    for source in replaced:
+        _check_replaceable(source, kind, load)
+    proteome_id = None
+    if load.proteome is not None:
+        find = proteomes.ensure if kind is Kind.PROTEINS else proteomes.find
+        proteome_id = find(connection, _checked_name(load.proteome, "proteome")).id
+    source_id = sources.add(
+        connection,
+        name=name,
+        proteome_id=proteome_id,
+        kind=kind.value,
+        sha256=digest,
+        options=options,
+        starter=load.starter,
+    )
+    with open_blocks(load.path, load.progress) as blocks:
+        write(blocks, source_id, proteome_id)
+    for source in replaced:
+        sources.drop(connection, source)
+        load.report.notes.append(f"It replaces the earlier load of {source.name}.")
+    sources.record(connection, source_id, load.report)
+    return Outcome(name, load.report)
+
+
+def _only_one(source: Source, kind: Kind) -> bool:
+    """A store has one ontology, and a proteome one FASTA file."""
+    return source.kind == kind and (
+        kind is Kind.ONTOLOGY or (kind is Kind.PROTEINS and source.proteome is not None)
+    )
+
+
+def _check_replaceable(source: Source, kind: Kind, load: Load) -> None:
+    if source.kind != kind:
+        raise ConflictError(
+            f"The source {source.label} holds {source.kind}. Choose another name with --source."
+        )
+    same_name = source.name == (load.source or load.path.name)
+    if load.replace or (kind is Kind.ONTOLOGY and not same_name):
+        return
+    option = "--proteome" if kind is Kind.PROTEINS and load.proteome else "--source"
+    raise ConflictError(
+        f"The source {source.label} was loaded from other bytes or with other options. "
+        f"Add --replace to replace it, or choose another name with {option}."
+    )
+
+
+def _checked_name(name: str, what: str) -> str:
+    if (
+        not (name.strip() and name.isprintable() and len(name) <= limits.ID_CHARACTERS)
+        or "/" in name
+    ):
+        raise InputError(
+            f"A {what}'s name has 1 to {limits.ID_CHARACTERS} printable characters, and no slash."
+        )
+    return name
+
+
+def _digest(path: Path) -> str:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a regular file. A load reads it twice, so save it first.")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
