@@ -1,0 +1,121 @@
+"""The network's convolutions and their global maximum, by the CPU kernel or by `conv1d`.
+
+A weight is [tap, channel, filter]. Both paths give what `conv1d` gives on sequences padded to
+2,000 residues with channel 0. Windows that lie wholly in the padding are equal, so one is enough.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from protlore.model import convolution_kernel as kernels
+from protlore.model.alphabet import CHANNELS, Codes
+from protlore.model.convolution_kernel import LANES, TAPS, Floats, Shorts
+from protlore.model.threads import in_parallel
+
+PADDED_LENGTH = 2000
+
+_CONV1D_ROWS = 64
+
+
+class Batch(NamedTuple):
+    codes: Codes
+    lengths: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, sequences: Sequence[Codes]) -> "Batch":
+        """Of sequences no longer than PADDED_LENGTH."""
+        codes = np.zeros((len(sequences), PADDED_LENGTH + 2 * TAPS), np.uint8)
+        for row, sequence in zip(codes, sequences, strict=True):
+            row[: len(sequence)] = sequence
+        return cls(codes, np.array([len(sequence) for sequence in sequences], np.int64))
+
+
+class Tile(NamedTuple):
+    """32 filters of one width, packed for the kernel."""
+
+    layer: int
+    first: int
+    width: int
+    table: Shorts
+    unit: Floats
+    offset: Floats
+
+
+def pack(weights: Sequence[Tensor]) -> list[Tile]:
+    """Widest first, so that the threads end on small pieces of work."""
+    arrays = [weight.detach().numpy() for weight in weights]
+    places = [(n, first) for n, a in enumerate(arrays) for first in range(0, a.shape[2], LANES)]
+    places.sort(key=lambda place: -len(arrays[place[0]]))
+
+    def tile(place: tuple[int, int]) -> Tile:
+        layer, first = place
+        return Tile(layer, first, len(arrays[layer]), *kernels.quantise(arrays[layer], first))
+
+    return in_parallel(tile, places)
+
+
+def kernel_maxima(tiles: Sequence[Tile], batch: Batch) -> tuple[Tensor, list[Shorts]]:
+    """The [sequence, layer, filter] maxima, and for each tile the positions that gave them."""
+    layers = 1 + max(tile.layer for tile in tiles)
+    maxima = np.empty((len(batch.codes), layers, len(tiles) // layers * LANES), np.float32)
+
+    def run(tile: Tile) -> Shorts:
+        windows = np.minimum(batch.lengths, PADDED_LENGTH - tile.width) + 1
+        sums, position = kernels.forward(tile.table, batch.codes, windows)
+        maxima[:, tile.layer, tile.first : tile.first + LANES] = sums * tile.unit + tile.offset
+        return position
+
+    positions = in_parallel(run, tiles)
+    return torch.from_numpy(maxima), positions
+
+
+def differentiable_maxima(weights: Sequence[Tensor], batch: Batch) -> Tensor:
+    """`kernel_maxima` with gradients for the weights."""
+    return cast(Tensor, _KernelMaxima.apply(batch, *weights))  # type: ignore[no-untyped-call]
+
+
+class _KernelMaxima(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, batch: Batch, *weights: Tensor) -> Tensor:
+        tiles = pack(weights)
+        maxima, positions = kernel_maxima(tiles, batch)
+        context.work = batch, list(zip(tiles, positions, strict=True)), [w.shape for w in weights]
+        return maxima
+
+    @staticmethod
+    def backward(context: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
+        batch, work, shapes = context.work
+        by_layer = upstream.transpose(0, 1).contiguous().numpy()
+        gradients = [torch.empty(shape) for shape in shapes]
+
+        def run(item: tuple[Tile, Shorts]) -> None:
+            tile, position = item
+            gradient = gradients[tile.layer].numpy()
+            kernels.backward(batch.codes, position, by_layer[tile.layer], gradient, tile.first)
+
+        in_parallel(run, work)
+        return None, *gradients
+
+
+def conv1d_maxima(weights: Sequence[Tensor], batch: Batch) -> Tensor:
+    """The same maxima on any device, from groups of like length. Half precision on CUDA."""
+    device = weights[0].device
+    dtype = torch.float16 if device.type == "cuda" else torch.float32
+    filters = [weight.permute(2, 1, 0).to(dtype).contiguous() for weight in weights]
+    widest = max(len(weight) for weight in weights)
+    order = np.argsort(batch.lengths, kind="stable")
+    groups = []
+    for start in range(0, len(order), _CONV1D_ROWS):
+        rows = order[start : start + _CONV1D_ROWS]
+        length = min(int(batch.lengths[rows].max()) + widest, PADDED_LENGTH)
+        codes = torch.from_numpy(batch.codes[rows, :length]).to(device).long()
+        one_hot = functional.one_hot(codes, CHANNELS).transpose(1, 2).to(dtype)
+        maxima = [functional.conv1d(one_hot, layer).max(dim=2).values for layer in filters]
+        groups.append(torch.stack(maxima, dim=1))
+    return torch.cat(groups).float()[torch.from_numpy(np.argsort(order)).to(device)]

@@ -1,0 +1,124 @@
+"""Trains the network: binary cross-entropy, Adam, and early stopping on the validation loss."""
+
+import logging
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from protlore.errors import ModelError
+from protlore.model.alphabet import encode
+from protlore.model.checkpoint import Checkpoint, optimiser_state, restore_optimiser
+from protlore.model.convolution import PADDED_LENGTH, Batch
+from protlore.model.network import Network
+from protlore.model.presets import TrainingSettings
+from protlore.model.reference import Reference
+from protlore.progress import Progress
+
+log = logging.getLogger(__name__)
+
+_WARM_UP_SHARE = 0.05
+_SAMPLE = 256
+
+
+class _Examples:
+    """A sequence is trained on its first 2,000 residues."""
+
+    def __init__(self, proteins: Reference, device: torch.device) -> None:
+        self.codes = [encode(residues[:PADDED_LENGTH]) for residues in proteins.sequences]
+        self.labels = proteins.labels[:, proteins.network_columns]
+        self._device = device
+
+    def batches(self, order: NDArray[np.int64], size: int) -> Iterator[tuple[Batch, Tensor]]:
+        for start in range(0, len(order), size):
+            rows = order[start : start + size]
+            labels = torch.from_numpy(self.labels[rows].toarray()).to(self._device).float()
+            yield Batch.of([self.codes[row] for row in rows]), labels
+
+
+def fit_network(
+    training: Reference,
+    validation: Reference,
+    settings: TrainingSettings,
+    device: torch.device,
+    checkpoint: Checkpoint,
+    progress: Progress,
+) -> tuple[Network, list[float]]:
+    """The network of the best epoch, and each epoch's validation loss.
+
+    A run that resumes from a checkpoint ends with the same weights as an undisturbed one.
+    """
+    examples, held_out = _Examples(training, device), _Examples(validation, device)
+    network = _initial_network(examples, training, settings, device)
+    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+    losses: list[float] = []
+    best: dict[str, Tensor] = {}
+    if saved := checkpoint.load():
+        network.load_state_dict(saved["network"])
+        restore_optimiser(optimiser, saved["optimiser"])
+        best, losses = saved["best"], saved["history"]["losses"].tolist()
+        log.info("Resuming after epoch %d.", len(losses))
+
+    per_epoch = math.ceil(len(examples.codes) / settings.batch_size)
+    steps = per_epoch * settings.epochs
+    while len(losses) < settings.epochs and not _has_stalled(losses, settings.patience):
+        network.train()
+        order = np.random.default_rng([settings.seed, len(losses)]).permutation(len(examples.codes))
+        batches = examples.batches(order, settings.batch_size)
+        for step, (batch, labels) in enumerate(batches, len(losses) * per_epoch):
+            progress("Training the network", step, steps)
+            optimiser.param_groups[0]["lr"] = settings.learning_rate * _schedule(step, steps)
+            # Summed over terms: with the mean, gradients would be as small as Adam's epsilon.
+            loss = binary_cross_entropy_with_logits(network(batch), labels, reduction="sum")
+            (loss / len(labels)).backward()
+            optimiser.step()
+            optimiser.zero_grad()
+        losses.append(_loss(network, held_out))
+        if not math.isfinite(losses[-1]):
+            raise ModelError("Training diverged. Lower --learning-rate.")
+        if losses[-1] == min(losses):
+            best = {name: value.cpu().clone() for name, value in network.state_dict().items()}
+        history = {"losses": torch.tensor(losses, dtype=torch.float64)}
+        state = {"network": network.state_dict(), "optimiser": optimiser_state(optimiser)}
+        checkpoint.save(state | {"best": best, "history": history})
+        log.info("Epoch %d of %d: validation loss %.5f.", len(losses), settings.epochs, losses[-1])
+    progress("Training the network", steps, steps)
+    network.load_state_dict(best)
+    return network.eval(), losses
+
+
+@torch.no_grad()
+def _initial_network(
+    examples: _Examples, training: Reference, settings: TrainingSettings, device: torch.device
+) -> Network:
+    """Starts from centred features and each term's frequency, which saves an epoch or so."""
+    torch.manual_seed(settings.seed)
+    network = Network(settings, len(training.network_columns)).to(device)
+    sample = examples.codes[:: 1 + len(examples.codes) // _SAMPLE]
+    network.bias.sub_(network.maxima(Batch.of(sample)).mean(dim=0))
+    frequencies = torch.from_numpy(training.frequencies[training.network_columns])
+    network.output.bias.copy_(frequencies.logit(eps=1e-4))
+    return network
+
+
+def _schedule(step: int, steps: int) -> float:
+    """The share of the learning rate: a short rise, then a straight fall to zero."""
+    return min((step + 1) / (_WARM_UP_SHARE * steps), 1 - step / steps)
+
+
+def _has_stalled(losses: list[float], patience: int) -> bool:
+    return bool(losses) and len(losses) - 1 - losses.index(min(losses)) >= patience
+
+
+@torch.no_grad()
+def _loss(network: Network, examples: _Examples) -> float:
+    network.eval()
+    total = sum(
+        binary_cross_entropy_with_logits(network(batch), labels).item() * len(labels)
+        for batch, labels in examples.batches(np.arange(len(examples.codes)), _SAMPLE)
+    )
+    return total / len(examples.codes)

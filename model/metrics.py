@@ -1,0 +1,71 @@
+"""Protein-centric CAFA metrics, at the thresholds 0.01, 0.02, ..., 1.
+
+A score equal to the threshold counts.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+STEPS = 100
+THRESHOLDS = np.arange(1, STEPS + 1) / STEPS
+
+Doubles = NDArray[np.float64]
+
+
+class Tally(NamedTuple):
+    """Per protein and threshold, how much was predicted and how much of that is true; and per
+    protein, how much is true. An amount is a number of terms, or their summed weights."""
+
+    predicted: Doubles
+    correct: Doubles
+    true: Doubles
+
+    @classmethod
+    def of(
+        cls,
+        rows: NDArray[np.integer],
+        scores: NDArray[np.floating],
+        is_true: NDArray[np.bool_],
+        true: Doubles,
+        weights: Doubles | None = None,
+    ) -> "Tally":
+        """From one entry per predicted protein and term. Proteins with nothing true stay in."""
+        steps = np.minimum((scores * STEPS + 1e-6).astype(np.int64), STEPS)
+        cells = (rows.astype(np.int64) * 2 + is_true) * (STEPS + 1) + steps
+        counts = np.bincount(cells, weights, len(true) * 2 * (STEPS + 1)).reshape(-1, 2, STEPS + 1)
+        reached = counts[:, :, :0:-1].cumsum(axis=2, dtype=np.float64)[:, :, ::-1]
+        return cls(reached.sum(axis=1), reached[:, 1], true)
+
+    def take(self, proteins: NDArray[np.bool_]) -> "Tally":
+        return Tally(self.predicted[proteins], self.correct[proteins], self.true[proteins])
+
+
+class Curve(NamedTuple):
+    """One value per threshold, in the last axis."""
+
+    precision: Doubles
+    recall: Doubles
+    coverage: Doubles
+
+    @classmethod
+    def of(cls, tally: Tally, draws: Doubles | None = None) -> "Curve":
+        """Precision is the mean over proteins with a prediction, and recall that over all.
+
+        Each row of `draws` says how often each protein counts, and gives a curve of its own.
+        """
+        draws = np.ones(len(tally.true)) if draws is None else draws
+        covered = draws @ (tally.predicted > 0)
+        precision = draws @ _ratio(tally.correct, tally.predicted)
+        recall = draws @ _ratio(tally.correct, tally.true[:, None])
+        proteins = draws.sum(axis=-1, keepdims=True)
+        return cls(_ratio(precision, covered), _ratio(recall, proteins), _ratio(covered, proteins))
+
+    @property
+    def f(self) -> Doubles:
+        return _ratio(2 * self.precision * self.recall, self.precision + self.recall)
+
+
+def _ratio(numerator: Doubles, denominator: Doubles) -> Doubles:
+    return np.divide(numerator, denominator, out=np.zeros(numerator.shape), where=denominator > 0)

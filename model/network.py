@@ -1,0 +1,89 @@
+"""DeepGOPlus's network (Kulmanov and Hoehndorf, Bioinformatics 2020, section 2.3)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import safetensors.torch
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from protlore.model import convolution
+from protlore.model.alphabet import CHANNELS, Codes
+from protlore.model.convolution import PADDED_LENGTH, Batch, Tile
+from protlore.model.presets import Shape
+
+WINDOW_OVERLAP = 128
+
+_WINDOWS_PER_BATCH = 256
+
+
+class Network(nn.Module):
+    """Convolutions with a bias, no activation and a global maximum, then dense layers."""
+
+    def __init__(self, shape: Shape, terms: int) -> None:
+        super().__init__()
+        widths, filters = shape.widths, shape.filters
+        self.convolutions = nn.ParameterList(
+            _uniform((width, CHANNELS, filters), (width * CHANNELS) ** -0.5) for width in widths
+        )
+        self.bias = nn.Parameter(torch.zeros(len(widths), filters))
+        sizes = [len(widths) * filters, *shape.hidden]
+        self.hidden = nn.Sequential(
+            *(part for pair in pairwise(sizes) for part in (nn.Linear(*pair), nn.ReLU()))
+        )
+        self.output = nn.Linear(sizes[-1], terms)
+        self._tiles: list[Tile] | None = None
+
+    @classmethod
+    def from_bytes(cls, data: bytes, shape: Shape) -> "Network":
+        weights = safetensors.torch.load(data)
+        with torch.device("meta"):  # Skips drawing weights that would be overwritten.
+            network = cls(shape, len(weights["output.bias"]))
+        network.load_state_dict(weights, assign=True)
+        return network.eval()
+
+    def to_bytes(self) -> bytes:
+        return safetensors.torch.save({k: v.cpu() for k, v in self.state_dict().items()})
+
+    def train(self, mode: bool = True) -> "Network":
+        """Evaluation packs the filters once; switching mode forgets them."""
+        self._tiles = None
+        return super().train(mode)
+
+    def maxima(self, batch: Batch) -> Tensor:
+        """[sequence, width, filter], before the bias."""
+        weights = list(self.convolutions)
+        if self.bias.device.type != "cpu":
+            return convolution.conv1d_maxima(weights, batch)
+        if self.training:
+            return convolution.differentiable_maxima(weights, batch)
+        self._tiles = self._tiles or convolution.pack(weights)
+        return convolution.kernel_maxima(self._tiles, batch)[0]
+
+    def forward(self, batch: Batch) -> Tensor:
+        """Logits, [sequence, term]."""
+        logits: Tensor = self.output(self.hidden((self.maxima(batch) + self.bias).flatten(1)))
+        return logits
+
+    @torch.inference_mode()
+    def scores(self, sequences: Sequence[Codes]) -> NDArray[np.float32]:
+        """Probabilities, [sequence, term]. A long sequence gets the best of its windows."""
+        windows = [(row, w) for row, sequence in enumerate(sequences) for w in _windows(sequence)]
+        best = torch.zeros(len(sequences), self.output.out_features)
+        for start in range(0, len(windows), _WINDOWS_PER_BATCH):
+            rows, codes = zip(*windows[start : start + _WINDOWS_PER_BATCH], strict=True)
+            scores = self(Batch.of(codes)).sigmoid().cpu()
+            index = torch.tensor(rows)[:, None].expand_as(scores)
+            best.scatter_reduce_(0, index, scores, "amax")
+        return best.numpy()
+
+
+def _uniform(size: tuple[int, ...], limit: float) -> Tensor:
+    return torch.empty(size).uniform_(-limit, limit)
+
+
+def _windows(sequence: Codes) -> list[Codes]:
+    starts = range(0, max(len(sequence) - WINDOW_OVERLAP, 1), PADDED_LENGTH - WINDOW_OVERLAP)
+    return [sequence[start : start + PADDED_LENGTH] for start in starts]

@@ -1,0 +1,54 @@
+"""The settings of a training run."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from protlore.errors import InputError
+from protlore.evidence import TRAINING
+from protlore.ontology import EVERY_EDGE, PROPAGATION, Route
+
+
+class Shape(BaseModel):
+    """The network's size. Filters come in the kernel's tiles of 32."""
+
+    model_config = ConfigDict(frozen=True)
+
+    widths: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field(
+        default=tuple(range(8, 129, 8)), min_length=1, max_length=64
+    )
+    filters: int = Field(default=512, gt=0, le=4096, multiple_of=32)
+    hidden: tuple[Annotated[int, Field(ge=1, le=16384)], ...] = ()
+
+
+class TrainingSettings(Shape):
+    epochs: PositiveInt = 4
+    patience: PositiveInt = 2
+    batch_size: PositiveInt = 128
+    learning_rate: PositiveFloat = 8e-4
+    min_proteins: PositiveInt = 50
+    validation_share: float = Field(default=0.1, gt=0, le=0.5)
+    evidence: tuple[str, ...] = tuple(sorted(TRAINING))
+    relations: Literal["default", "all"] = "default"
+    seed: int = Field(default=0, ge=0, lt=2**63)
+
+    @property
+    def route(self) -> Route:
+        return EVERY_EDGE if self.relations == "all" else PROPAGATION
+
+    def changed(self, **changes: object) -> "TrainingSettings":
+        """A copy with those of `changes` that are not None."""
+        given = {name: value for name, value in changes.items() if value is not None}
+        try:
+            return TrainingSettings.model_validate(self.model_dump() | given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(
+                f"--{str(first['loc'][0]).replace('_', '-')}: {first['msg']}."
+            ) from None
+
+
+PRESETS = {
+    "quick": TrainingSettings(filters=32, epochs=3, batch_size=64, learning_rate=3e-3),
+    "paper": TrainingSettings(),
+}

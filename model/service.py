@@ -1,0 +1,59 @@
+"""Fills the prediction cache. Workers and commands both predict through it."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from protlore.manifest import choose_model
+from protlore.methods import Recipe
+from protlore.progress import Progress, silent
+from protlore.settings import Settings
+from protlore.store import models, predictions, sequences
+from protlore.store.database import Database
+
+if TYPE_CHECKING:
+    from protlore.model.predictor import Predictor
+
+_BATCH = 512
+
+
+class Service:
+    """Keeps the last model used in memory. torch is not imported until a sequence needs it."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+        self._loaded: dict[str, Predictor] = {}
+
+    def predictor(self, model_id: str) -> "Predictor":
+        if model_id not in self._loaded:
+            from protlore.model.device import prepare_device
+            from protlore.model.predictor import Predictor
+
+            device = prepare_device(self._settings)
+            self._loaded.clear()
+            with self._database.snapshot() as connection:
+                manifest = choose_model(models.manifests(connection), model_id)
+                parts = models.read_parts(connection, manifest)
+            self._loaded[model_id] = Predictor(manifest, parts, device)
+        return self._loaded[model_id]
+
+    def fill(
+        self, sequence_ids: Collection[int], recipe: Recipe, progress: Progress = silent
+    ) -> int:
+        """Predict the sequences that have no prediction yet, and count them.
+
+        Each batch commits alone, so an interrupted call loses one at most.
+        """
+        with self._database.snapshot() as connection:
+            missing = predictions.missing(connection, sequence_ids, recipe)
+        for start in range(0, len(missing), _BATCH):
+            progress("Predicting", start, len(missing))
+            with self._database.snapshot() as connection:
+                batch = sequences.residues(connection, missing[start : start + _BATCH])
+            predictor = self.predictor(recipe.model_id)
+            results = predictor.predict(list(batch.values()), recipe.method, recipe.exclude_self)
+            with self._database.transaction() as connection:
+                predictions.write(connection, recipe, dict(zip(batch, results, strict=True)))
+        if missing:
+            progress("Predicting", len(missing), len(missing))
+        return len(missing)

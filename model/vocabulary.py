@@ -1,0 +1,53 @@
+"""GO terms as the columns of a matrix."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from protlore.ontology import Ontology, Route
+from protlore.terms import ROOTS, Aspect
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    term_ids: NDArray[np.int32]
+    """Ascending."""
+    aspects: NDArray[np.int8]
+    """Each term's position in `Aspect`."""
+    closure: csr_array
+    """Boolean [term, term]: a row holds the term and its ancestors."""
+
+    @classmethod
+    def of(cls, term_ids: Iterable[int], ontology: Ontology, route: Route) -> "Vocabulary":
+        """These terms and all their ancestors along `route`."""
+        closures = {term: ontology.closure(term, route) for term in set(term_ids)}
+        ordered = sorted(set().union(*closures.values()))
+        ids = np.array(ordered, np.int32)
+        numbers = {aspect: number for number, aspect in enumerate(Aspect)}
+        aspects = np.array([numbers[ontology.terms[term].aspect] for term in ordered], np.int8)
+        return cls(ids, aspects, _matrix([ontology.closure(term, route) for term in ordered], ids))
+
+    def propagated(self, annotations: Sequence[Collection[int]]) -> csr_array:
+        """Boolean [protein, term], from each protein's term ids."""
+        labels = _matrix(annotations, self.term_ids) @ self.closure
+        labels.sort_indices()
+        return labels
+
+    @cached_property
+    def scored_aspects(self) -> NDArray[np.int8]:
+        """As `aspects`, but -1 for the roots, which no metric counts."""
+        return np.where(np.isin(self.term_ids, list(ROOTS)), -1, self.aspects).astype(np.int8)
+
+
+def _matrix(rows: Sequence[Collection[int]], term_ids: NDArray[np.int32]) -> csr_array:
+    indptr = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    ids = np.fromiter(chain.from_iterable(rows), np.int32, indptr[-1])
+    indices = np.searchsorted(term_ids, ids).astype(np.int32)
+    matrix = csr_array((np.ones(len(ids), bool), indices, indptr), (len(rows), len(term_ids)))
+    matrix.sort_indices()
+    return matrix
