@@ -1,0 +1,159 @@
+"""The roots of the schema: queries, the mutation and the subscription."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from typing import Annotated
+
+import strawberry
+
+from protlore import limits
+from protlore.api.context import Context, Info
+from protlore.api.jobs import Job, follow
+from protlore.api.paging import check_size
+from protlore.api.predictions import MethodChoice, Model, ModelChoice
+from protlore.api.proteins import Protein, Proteome
+from protlore.api.sequences import Sequence
+from protlore.api.terms import Term
+from protlore.errors import InputError
+from protlore.formats.fasta import read_one_sequence
+from protlore.ingest.submission import submit
+from protlore.manifest import choose_model
+from protlore.methods import Recipe
+from protlore.sequence import parse_digest
+from protlore.store import jobs, protein_lookup, sequences
+from protlore.terms import parse_term_id
+
+Scope = Annotated[str | None, strawberry.argument("Without it, look among the reference proteins.")]
+
+
+@strawberry.type(description="What the store answers from.")
+class Release:
+    ontology: str | None = strawberry.field(description="The GO release, as its file states it.")
+    model: Model | None = strawberry.field(description="The active model.")
+
+
+@strawberry.type(description="Reads the store. No query starts a prediction or waits for one.")
+class Query:
+    @strawberry.field(description="The ontology and model in use.")
+    async def release(self, info: Info) -> Release:
+        await info.context.begin()
+        ontology, models = info.context.release
+        return Release(
+            ontology=ontology.release, model=Model(manifest=models[0]) if models else None
+        )
+
+    @strawberry.field(description="A secondary id finds its primary term; an obsolete id, its own.")
+    async def term(self, info: Info, id: strawberry.ID) -> Term | None:
+        return (await _terms(info.context, [id]))[0]
+
+    @strawberry.field(description="In the order asked, with null for an unknown id.")
+    async def terms(self, info: Info, ids: list[strawberry.ID]) -> list[Term | None]:
+        return await _terms(info.context, ids)
+
+    @strawberry.field(description="By accession, or by its id in a proteome.")
+    async def protein(
+        self, info: Info, id: strawberry.ID, proteome: Scope = None
+    ) -> Protein | None:
+        return (await _proteins(info.context, [id], proteome))[0]
+
+    @strawberry.field(description="In the order asked, with null for an unknown id.")
+    async def proteins(
+        self, info: Info, ids: list[strawberry.ID], proteome: Scope = None
+    ) -> list[Protein | None]:
+        return await _proteins(info.context, ids, proteome)
+
+    @strawberry.field(description="By its residues as pasted, or by its MD5 or SHA-256.")
+    async def sequence(
+        self, info: Info, residues: str | None = None, digest: str | None = None
+    ) -> Sequence | None:
+        if residues is not None and digest is None:
+            key = read_one_sequence(residues).sha256
+        elif digest is not None and residues is None:
+            key = parse_digest(digest)
+        else:
+            raise InputError("Give either `residues` or `digest`.")
+        stored = await info.context.load(sequences.by_digests, key)
+        return Sequence.of(stored, held=digest is None) if stored else None
+
+    @strawberry.field(
+        description="By MD5 or SHA-256, in the order asked, with null for the unknown."
+    )
+    async def sequences(self, info: Info, digests: list[str]) -> list[Sequence | None]:
+        check_size(len(digests), "The number of digests")
+        keys = [parse_digest(digest) for digest in info.context.counted(digests)]
+        found = await info.context.read(sequences.by_digests, keys)
+        return [Sequence.of(found[key], held=False) if key in found else None for key in keys]
+
+    @strawberry.field(description="By the name it was loaded under.")
+    async def proteome(self, info: Info, name: str) -> Proteome | None:
+        return await Proteome.load(info.context, name)
+
+    @strawberry.field(description="By the id that `predict` gave.")
+    async def job(self, info: Info, id: strawberry.ID) -> Job | None:
+        job = await info.context.read(jobs.read, id)
+        return Job.of(job) if job else None
+
+
+@strawberry.type(description="Starts predictions.")
+class Mutation:
+    @strawberry.mutation(description="Predicts the sequences that have no stored prediction.")
+    async def predict(
+        self,
+        info: Info,
+        fasta: Annotated[str | None, strawberry.argument("FASTA, or one bare sequence.")] = None,
+        accessions: Annotated[
+            list[strawberry.ID] | None, strawberry.argument("Reference proteins to predict.")
+        ] = None,
+        method: MethodChoice = None,
+        model: ModelChoice = None,
+        wait: Annotated[
+            float, strawberry.argument("Seconds to wait for the job's end before answering.")
+        ] = 0,
+    ) -> Job:
+        if not 0 <= wait <= limits.WAIT_SECONDS:
+            raise InputError(f"`wait` lies between 0 and {limits.WAIT_SECONDS} seconds.")
+        context = info.context
+        await context.begin()
+        manifest = choose_model(context.release.models, model)
+        recipe = Recipe(manifest.id, manifest.checked_method(method))
+        context.forget()
+        database = context.resources.database
+        job_id = await asyncio.to_thread(submit, database, fasta, accessions or [], recipe)
+        return [job async for job in follow(context, job_id, wait)][-1]
+
+
+@strawberry.type(description="Follows changes, over a WebSocket.")
+class Subscription:
+    @strawberry.subscription(description="The job now, and at each change until it ends.")
+    async def job(self, info: Info, id: strawberry.ID) -> AsyncGenerator[Job, None]:
+        async for job in follow(info.context, id):
+            info.context.next_event()
+            yield job
+
+
+async def _terms(context: Context, ids: list[strawberry.ID]) -> list[Term | None]:
+    check_size(len(ids), "The number of ids")
+    await context.begin()
+
+    def find(given: str) -> Term | None:
+        try:
+            term = context.release.ontology.get(parse_term_id(given))
+        except InputError:
+            return None
+        return Term.of(term) if term else None
+
+    return [find(given) for given in context.counted(ids)]
+
+
+async def _proteins(
+    context: Context, ids: list[strawberry.ID], proteome: str | None
+) -> list[Protein | None]:
+    check_size(len(ids), "The number of ids")
+    scope = None if proteome is None else await Proteome.load(context, proteome)
+    if proteome is not None and scope is None:
+        return [None] * len(ids)
+    proteome_id = scope.row_id if scope else None
+    loads = [
+        context.load(protein_lookup.by_ids, i.strip(), proteome_id) for i in context.counted(ids)
+    ]
+    return [Protein.of(row) if row else None for row in await asyncio.gather(*loads)]

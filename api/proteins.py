@@ -1,0 +1,117 @@
+"""Proteins and proteomes."""
+
+from collections.abc import Callable
+
+import strawberry
+
+from protlore.api.annotations import Annotation
+from protlore.api.arguments import NO_FILTER, AnnotationFilter, View
+from protlore.api.context import Context, Info
+from protlore.api.paging import After, First, PageInfo, page_start
+from protlore.api.predictions import MethodChoice, ModelChoice, Prediction
+from protlore.api.sequences import Sequence
+from protlore.api.terms import Term
+from protlore.store import annotations, protein_lookup, proteomes
+from protlore.views import most_specific, with_ancestors
+
+
+@strawberry.type(description="A reference protein, or a protein of a proteome.")
+class Protein:
+    id: strawberry.ID = strawberry.field(description="Its accession, or its id in its proteome.")
+    key: strawberry.ID = strawberry.field(description="Unique among all proteins of the store.")
+    accession: str | None = strawberry.field(
+        description="A reference protein's id, or the UniProt accession inside a proteome's id."
+    )
+    name: str | None = strawberry.field(description="Its name or description.")
+    gene: str | None = strawberry.field(description="Its gene's symbol.")
+    taxon: int | None = strawberry.field(description="Its NCBI taxon.")
+    row: strawberry.Private[protein_lookup.Protein]
+
+    @classmethod
+    def of(cls, row: protein_lookup.Protein) -> "Protein":
+        return cls(
+            id=strawberry.ID(row.accession),
+            key=strawberry.ID(str(row.id)),
+            accession=row.uniprot if row.proteome else row.accession,
+            name=row.name,
+            gene=row.gene,
+            taxon=row.taxon,
+            row=row,
+        )
+
+    @strawberry.field(description="Null for a reference protein.")
+    async def proteome(self, info: Info) -> "Proteome | None":
+        return await Proteome.load(info.context, self.row.proteome) if self.row.proteome else None
+
+    @strawberry.field(description="Null if no FASTA file has given it one.")
+    async def sequence(self, info: Info) -> Sequence | None:
+        return await Sequence.load(info.context, self.row.sequence_id)
+
+    @strawberry.field(description="Its rows in the order loaded, NOT and ND among them.")
+    async def annotations(
+        self, info: Info, filter: AnnotationFilter | None = None
+    ) -> list[Annotation]:
+        wanted, current = filter or NO_FILTER, info.context.release.ontology.current
+        rows = await info.context.load(annotations.of_proteins, self.row.id, wanted.selection())
+        return [
+            Annotation.of(row, Term.of(current[row.term_id]), self.row.id)
+            for row in info.context.counted(rows or [])
+            if wanted.admits(current[row.term_id])
+        ]
+
+    @strawberry.field(
+        description="The terms it is annotated with, by id: no NOT, ND or prediction."
+    )
+    async def terms(
+        self, info: Info, filter: AnnotationFilter | None = None, view: View = View.MOST_SPECIFIC
+    ) -> list[Term]:
+        wanted, ontology = filter or NO_FILTER, info.context.release.ontology
+        given = await info.context.load(annotations.term_ids, self.row.id, wanted.selection())
+        direct = (ontology.current[term_id] for term_id in given or ())
+        chosen = {term.id: 1 for term in direct if wanted.admits(term)}
+        show = with_ancestors if view is View.ALL else most_specific
+        return Term.all_of(info.context, sorted(show(ontology, chosen)))
+
+    @strawberry.field(description="The stored prediction for its sequence, as on `Sequence`.")
+    async def prediction(
+        self, info: Info, method: MethodChoice = None, model: ModelChoice = None
+    ) -> Prediction | None:
+        return await Prediction.find(info.context, self.row.sequence_id, method, model)
+
+
+@strawberry.type(description="A page of proteins.")
+class ProteinPage:
+    total_count: int = strawberry.field(description="The number of proteins on all pages.")
+    nodes: list[Protein] = strawberry.field(description="The proteins on this page.")
+    page_info: PageInfo = strawberry.field(description="The way to the next page.")
+
+    @classmethod
+    async def read(
+        cls,
+        context: Context,
+        read: Callable[..., tuple[int, list[protein_lookup.Protein]]],
+        arguments: tuple[object, ...],
+        first: int,
+        after: str | None,
+    ) -> "ProteinPage":
+        total, rows = await context.read(read, *arguments, page_start(first, after), first + 1)
+        nodes = [Protein.of(row) for row in context.counted(rows[:first])]
+        page_info = PageInfo.of(nodes[-1].row.id if nodes else None, len(rows) > first)
+        return cls(total_count=total, nodes=nodes, page_info=page_info)
+
+
+@strawberry.type(description="A named set of proteins, whose ids are its own.")
+class Proteome:
+    name: str = strawberry.field(description="The name it was loaded under.")
+    taxon: int | None = strawberry.field(description="Its NCBI taxon, if it has a single one.")
+    row_id: strawberry.Private[int]
+
+    @classmethod
+    async def load(cls, context: Context, name: str) -> "Proteome | None":
+        row = await context.load(proteomes.by_names, name)
+        return cls(name=row.name, taxon=row.taxon, row_id=row.id) if row else None
+
+    @strawberry.field(description="Its proteins, in the order loaded.")
+    async def proteins(self, info: Info, first: First = 100, after: After = None) -> ProteinPage:
+        read = protein_lookup.in_proteome
+        return await ProteinPage.read(info.context, read, (self.row_id,), first, after)

@@ -1,0 +1,150 @@
+"""GO terms and their traversal, all from the graph in memory."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import strawberry
+
+from protlore import terms
+from protlore.api.arguments import NO_FILTER, AnnotationFilter
+from protlore.api.context import Context, Info
+from protlore.api.paging import After, First, PageInfo, page_start
+from protlore.errors import InputError
+from protlore.ontology import Links, Route
+from protlore.store import protein_lookup
+from protlore.terms import Aspect, Relation, format_term_id
+
+if TYPE_CHECKING:
+    from protlore.api.proteins import ProteinPage
+
+Relations = Annotated[list[Relation], strawberry.argument("The edges to follow.")]
+MaxDistance = Annotated[int | None, strawberry.argument("The most edges to follow in a row.")]
+CrossAspect = Annotated[bool, strawberry.argument("Also follow edges that leave the aspect.")]
+
+_PROPAGATING = [Relation.IS_A, Relation.PART_OF]
+
+
+@strawberry.type(description="A term of the Gene Ontology.")
+class Term:
+    id: strawberry.ID = strawberry.field(description="Its primary id, such as GO:0005634.")
+    name: str = strawberry.field(description="Its name.")
+    aspect: Aspect = strawberry.field(description="Its sub-ontology.")
+    definition: str | None = strawberry.field(description="Its definition.")
+    obsolete: bool = strawberry.field(description="Whether GO has retired it.")
+    synonyms: list[str] = strawberry.field(description="Its other names.")
+    term: strawberry.Private[terms.Term]
+
+    @classmethod
+    def of(cls, term: terms.Term) -> "Term":
+        return cls(
+            id=strawberry.ID(format_term_id(term.id)),
+            name=term.name,
+            aspect=term.aspect,
+            definition=term.definition,
+            obsolete=term.obsolete,
+            synonyms=term.synonyms,
+            term=term,
+        )
+
+    @classmethod
+    def all_of(cls, context: Context, term_ids: Iterable[int]) -> list["Term"]:
+        found = map(context.release.ontology.get, term_ids)
+        return context.counted([cls.of(term) for term in found if term])
+
+    @strawberry.field(description="The fewest is_a and part_of edges from it to its root.")
+    def depth(self, info: Info) -> int | None:
+        return info.context.release.ontology.depths.get(self.term.id)
+
+    @strawberry.field(description="For an obsolete term, the terms that GO put in its place.")
+    def replaced_by(self, info: Info) -> list["Term"]:
+        return Term.all_of(info.context, self.term.replaced_by)
+
+    @strawberry.field(description="For an obsolete term, GO's suggestions. They are never applied.")
+    def consider(self, info: Info) -> list["Term"]:
+        return Term.all_of(info.context, self.term.consider)
+
+    @strawberry.field(description="Its edges upwards, in any aspect.")
+    def parents(self, info: Info, relations: Relations = _PROPAGATING) -> list["TermLink"]:
+        return _links(info.context, self.term.parents, relations)
+
+    @strawberry.field(description="Its edges downwards, in any aspect.")
+    def children(self, info: Info, relations: Relations = _PROPAGATING) -> list["TermLink"]:
+        return _links(info.context, info.context.release.ontology.children(self.term.id), relations)
+
+    @strawberry.field(description="The terms above it, nearest first.")
+    def ancestors(
+        self,
+        info: Info,
+        relations: Relations = _PROPAGATING,
+        max_distance: MaxDistance = None,
+        cross_aspect: CrossAspect = False,
+    ) -> list["Term"]:
+        route = _route(relations, cross_aspect, max_distance)
+        found = info.context.release.ontology.ancestors(self.term.id, route, max_distance)
+        return Term.all_of(info.context, found)
+
+    @strawberry.field(description="The terms below it, nearest first.")
+    def descendants(
+        self,
+        info: Info,
+        relations: Relations = _PROPAGATING,
+        max_distance: MaxDistance = None,
+        cross_aspect: CrossAspect = False,
+        first: First = 100,
+        after: After = None,
+    ) -> "TermPage":
+        start = page_start(first, after)
+        route = _route(relations, cross_aspect, max_distance)
+        found = info.context.release.ontology.descendants(self.term.id, route, max_distance)
+        nodes = Term.all_of(info.context, found[start : start + first])
+        page_info = PageInfo.at(start, len(nodes), len(found))
+        return TermPage(total_count=len(found), nodes=nodes, page_info=page_info)
+
+    @strawberry.field(
+        description="Proteins annotated to it or a descendant. NOT and ND don't count."
+    )
+    async def proteins(
+        self,
+        info: Info,
+        filter: AnnotationFilter | None = None,
+        first: First = 100,
+        after: After = None,
+    ) -> Annotated["ProteinPage", strawberry.lazy("protlore.api.proteins")]:
+        from protlore.api.proteins import ProteinPage
+
+        wanted = filter or NO_FILTER
+        ids = (
+            info.context.release.ontology.ids_under(self.term.id)
+            if wanted.admits(self.term)
+            else []
+        )
+        arguments = ids, wanted.selection()
+        return await ProteinPage.read(
+            info.context, protein_lookup.annotated_to, arguments, first, after
+        )
+
+
+@strawberry.type(description="An edge, seen from one of its ends.")
+class TermLink:
+    relation: Relation = strawberry.field(description="How the child relates to the parent.")
+    term: Term = strawberry.field(description="The term at the other end.")
+
+
+@strawberry.type(description="A page of terms.")
+class TermPage:
+    total_count: int = strawberry.field(description="The number of terms on all pages.")
+    nodes: list[Term] = strawberry.field(description="The terms on this page.")
+    page_info: PageInfo = strawberry.field(description="The way to the next page.")
+
+
+def _route(relations: list[Relation], cross_aspect: bool, max_distance: int | None) -> Route:
+    if max_distance is not None and max_distance < 0:
+        raise InputError("`maxDistance` cannot be negative.")
+    return Route(frozenset(relations), cross_aspect)
+
+
+def _links(context: Context, links: Links, relations: list[Relation]) -> list[TermLink]:
+    known = context.release.ontology.terms
+    return context.counted(
+        [TermLink(relation=r, term=Term.of(known[other])) for r, other in links if r in relations]
+    )

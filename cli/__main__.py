@@ -1,0 +1,3 @@
+from protlore.cli.main import main
+
+main()

@@ -1,0 +1,57 @@
+"""protlore status and source"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from protlore.cli import console
+from protlore.cli.options import store
+
+source_app = typer.Typer(help="List and remove loaded files.", no_args_is_help=True)
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def status(as_json: Json = False) -> None:
+    """Show what the store holds."""
+    from protlore.store.summary import summarise
+
+    with store() as database, database.snapshot() as connection:
+        summary = summarise(connection)
+    if as_json:
+        print(json.dumps(summary, indent=2))
+    else:
+        console.print_table([(name.replace("_", " "), value) for name, value in summary.items()])
+
+
+@source_app.command("list")
+def list_sources(as_json: Json = False) -> None:
+    """Show each load, with its release, counts and digest."""
+    from protlore.store import sources
+
+    with store() as database, database.snapshot() as connection:
+        found = sources.list_all(connection)
+    if as_json:
+        print(json.dumps([source._asdict() for source in found], indent=2, default=str))
+        return
+    rows = [
+        (
+            *(s.label, s.kind, s.release, s.counts["stored"], s.counts["skipped"]),
+            *(f"{s.loaded_at:%Y-%m-%d %H:%M}", s.sha256[:12]),
+        )
+        for s in found
+    ]
+    console.print_table(
+        [("name", "kind", "release", "stored", "skipped", "loaded", "sha256"), *rows]
+    )
+
+
+@source_app.command()
+def remove(name: Annotated[str, typer.Argument(help="As `source list` shows it.")]) -> None:
+    """Remove a source's annotations or proteins. Models and cached predictions stay."""
+    from protlore.store import sources
+
+    with store() as database, database.transaction() as connection:
+        removed = sources.remove(connection, name)
+    console.say(f"Removed {removed.label}.")

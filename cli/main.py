@@ -1,0 +1,62 @@
+"""The `protlore` program. Commands import what they need when they run, so --help is quick."""
+
+import gc
+import logging
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from protlore import __version__
+from protlore.cli import console, db, ingest, inventory, predict, query, serve, train
+from protlore.errors import ProtloreError, Terminated
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(serve.demo, serve.serve, serve.worker),
+    *(train.train, predict.predict, query.query, inventory.status),
+):
+    app.command()(command)
+app.add_typer(ingest.app, name="ingest")
+app.add_typer(inventory.source_app, name="source")
+app.add_typer(db.app, name="db")
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """GO annotations and predictions for proteins, in PostgreSQL, served over GraphQL."""
+    if version:
+        print(__version__)
+        raise typer.Exit
+
+
+def main() -> None:
+    # The ontology is half a million objects, and the default would scan them as they are made.
+    gc.set_threshold(200_000)
+    logging.basicConfig(format="%(message)s", handlers=[console.LogHandler()])
+    logging.getLogger("protlore").setLevel(logging.INFO)
+    for number in signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _terminate)
+    try:
+        app(prog_name="protlore")
+    except ProtloreError as error:
+        console.say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        console.say(
+            f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}"
+        )
+        sys.exit(1)
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise Terminated(128 + number)

@@ -1,0 +1,32 @@
+"""Options that several commands take, and the store that they open."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from protlore.methods import Method
+
+if TYPE_CHECKING:
+    from protlore.store.database import Database
+
+Device = Annotated[
+    str | None, typer.Option(help="auto, cpu, cuda or cuda:N. Default: PROTLORE_DEVICE, or auto.")
+]
+MethodOption = Annotated[
+    Method | None, typer.Option(case_sensitive=False, help="Default: the model's best.")
+]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", dir_okay=False, help="Default: standard output.")
+]
+
+
+@contextmanager
+def store() -> Iterator["Database"]:
+    from protlore.settings import read_settings
+    from protlore.store.database import open_database
+
+    with open_database(read_settings()) as database:
+        yield database

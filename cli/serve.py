@@ -1,0 +1,105 @@
+"""protlore demo, serve and worker"""
+
+import os
+import signal
+import socket
+import sys
+import threading
+from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from protlore import limits
+from protlore.cli import console
+from protlore.cli.ingest import say_outcome
+from protlore.cli.options import Device, store
+from protlore.cli.supervisor import supervised_worker
+from protlore.cli.train import run_training
+from protlore.errors import Terminated
+
+if TYPE_CHECKING:
+    from protlore.store.database import Database
+
+Port = Annotated[
+    int, typer.Option(min=0, max=65535, envvar="PROTLORE_PORT", help="0: any free one.")
+]
+
+_LOOPBACK = "127.0.0.1"
+
+
+def demo(port: Port = 8000) -> None:
+    """Load the starter data and train a quick model, once; then serve."""
+    from protlore.api.server import reserve
+    from protlore.manifest import STARTER_NOTICE
+    from protlore.model.presets import PRESETS
+    from protlore.store import models
+
+    with reserve(_LOOPBACK, port) as listener, store() as database:
+        with database.snapshot() as connection:
+            manifests = models.manifests(connection)
+        if not manifests:
+            from protlore.ingest.starter import load_starter
+
+            console.say("First run: loading data and training a small model. It takes a minute.")
+            with console.progress() as progress:
+                for outcome in load_starter(database, progress):
+                    say_outcome(outcome)
+            manifests = [run_training(database, PRESETS["quick"], (), None)]
+        if manifests[0].starter:
+            console.say(STARTER_NOTICE)
+        _serve(database, listener, with_worker=True)
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(envvar="PROTLORE_HOST", help="The address to bind.")
+    ] = _LOOPBACK,
+    port: Port = 8000,
+    no_worker: Annotated[bool, typer.Option("--no-worker", help="Start no model worker.")] = False,
+) -> None:
+    """Serve GraphQL, with one model worker."""
+    from protlore.api.server import is_loopback, reserve
+
+    with reserve(host, port) as listener, store() as database:
+        if not is_loopback(listener):
+            console.say(f"Everyone who can reach {host} can read the store and start predictions.")
+        _serve(database, listener, with_worker=not no_worker)
+
+
+def worker(
+    device: Device = None,
+    until_eof: Annotated[bool, typer.Option("--until-eof", hidden=True)] = False,
+) -> None:
+    """Predict queued sequences. A signal stops it after the batch in hand."""
+    stop = threading.Event()
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: stop.set())
+    if until_eof:
+        threading.Thread(target=_stop_at_eof, args=[stop], daemon=True).start()
+    from protlore.model.worker import Worker
+    from protlore.settings import read_settings
+
+    with store() as database:
+        Worker(database, read_settings(device=device)).run(stop)
+
+
+def _stop_at_eof(stop: threading.Event) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    stop.set()
+
+
+def _serve(database: "Database", listener: socket.socket, *, with_worker: bool) -> None:
+    from protlore.api.app import example_request
+    from protlore.api.server import run_server
+
+    def announce(url: str) -> None:
+        print(f"\nProtlore is serving at {url} (Ctrl-C stops it). Try:\n")
+        print(f"  {example_request(url)}\n", flush=True)
+
+    database.limit_statements(limits.STATEMENT_SECONDS)
+    with (
+        suppress(KeyboardInterrupt, Terminated),
+        supervised_worker() if with_worker else nullcontext(),
+    ):
+        run_server(database, listener, announce)
