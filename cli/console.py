@@ -57,7 +57,9 @@ def progress() -> Iterator[Progress]:
 
     columns = (
         bars.TextColumn("{task.description}", markup=False),
-        *(bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeRemainingColumn()),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
     )
     console = Console(stderr=True, soft_wrap=True)
     with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:

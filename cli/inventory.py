@@ -37,8 +37,13 @@ def list_sources(as_json: Json = False) -> None:
         return
     rows = [
         (
-            *(s.label, s.kind, s.release, s.counts["stored"], s.counts["skipped"]),
-            *(f"{s.loaded_at:%Y-%m-%d %H:%M}", s.sha256[:12]),
+            s.label,
+            s.kind,
+            s.release,
+            s.counts["stored"],
+            s.counts["skipped"],
+            f"{s.loaded_at:%Y-%m-%d %H:%M}",
+            s.sha256[:12],
         )
         for s in found
     ]

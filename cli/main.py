@@ -1,10 +1,11 @@
 """The `protlore` program. Commands import what they need when they run, so --help is quick."""
 
 import gc
+import io
 import logging
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -19,8 +20,13 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(serve.demo, serve.serve, serve.worker),
-    *(train.train, predict.predict, query.query, inventory.status),
+    serve.demo,
+    serve.serve,
+    serve.worker,
+    train.train,
+    predict.predict,
+    query.query,
+    inventory.status,
 ):
     app.command()(command)
 app.add_typer(ingest.app, name="ingest")
@@ -41,6 +47,7 @@ def options(
 def main() -> None:
     # The ontology is half a million objects, and the default would scan them as they are made.
     gc.set_threshold(200_000)
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     logging.basicConfig(format="%(message)s", handlers=[console.LogHandler()])
     logging.getLogger("protlore").setLevel(logging.INFO)
     for number in signal.SIGTERM, signal.SIGHUP:

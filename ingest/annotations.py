@@ -34,7 +34,7 @@ def ingest_annotations(
             connection, source_id, proteome_id, rows
         )
         if not report.stored:
-            raise report.nothing_usable("usable annotations")
+            raise report.nothing_usable("no annotation could be read.")
         total, with_sequence = annotations.count_proteins(connection, source_id)
         report.notes.append(f"{with_sequence:,} of its {total:,} proteins have a sequence.")
 

@@ -64,8 +64,10 @@ def train_model(
     training, validation = _split(reference, settings)
     log.info(
         "Training on %s proteins and %s terms, on %s; %s more proteins validate.",
-        *(f"{len(training.accessions):,}", f"{len(reference.network_columns):,}"),
-        *(device, f"{len(validation.accessions):,}"),
+        f"{len(training.accessions):,}",
+        f"{len(reference.network_columns):,}",
+        device,
+        f"{len(validation.accessions):,}",
     )
     network, losses = fit_network(
         training, validation, settings, device, Checkpoint(checkpoint), progress

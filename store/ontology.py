@@ -32,8 +32,16 @@ def replace(connection: Connection, ontology: Ontology) -> None:
     connection.execute(delete(terms))
     rows = (
         (
-            *(t.id, t.name, t.aspect.value, t.definition, t.obsolete),
-            *(t.alt_ids, t.replaced_by, t.consider, t.synonyms, t.subsets),
+            t.id,
+            t.name,
+            t.aspect.value,
+            t.definition,
+            t.obsolete,
+            t.alt_ids,
+            t.replaced_by,
+            t.consider,
+            t.synonyms,
+            t.subsets,
             [relation.value for relation, _ in t.parents],
             [parent for _, parent in t.parents],
         )

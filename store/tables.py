@@ -141,8 +141,19 @@ annotations = Table(
     *(
         Column(name, Id)
         for name in (
-            *("evidence", "qualifier", "aspect", "database", "symbol", "reference", "with_from"),
-            *("name", "synonyms", "object_type", "assigned_by", "extension", "product_form"),
+            "evidence",
+            "qualifier",
+            "aspect",
+            "database",
+            "symbol",
+            "reference",
+            "with_from",
+            "name",
+            "synonyms",
+            "object_type",
+            "assigned_by",
+            "extension",
+            "product_form",
         )
     ),
     Index(None, "term_id", "protein_id"),

@@ -10,17 +10,45 @@ from protlore.formats.cells import SEPARATORS, split_line
 from protlore.report import Report
 
 GAF_COLUMNS = (
-    *("database", "protein", "symbol", "qualifier", "term", "reference", "evidence"),
-    *("with_from", "aspect", "name", "synonyms", "object_type", "taxon", "date"),
-    *("assigned_by", "extension", "product_form"),
+    "database",
+    "protein",
+    "symbol",
+    "qualifier",
+    "term",
+    "reference",
+    "evidence",
+    "with_from",
+    "aspect",
+    "name",
+    "synonyms",
+    "object_type",
+    "taxon",
+    "date",
+    "assigned_by",
+    "extension",
+    "product_form",
 )
 GAF_REQUIRED = 15
 
 # Header names without case and punctuation. Of two protein columns, the one listed first counts.
 _PROTEIN_HEADERS = (
-    *("accession", "proteinaccession", "uniprotaccession", "proteinid", "uniprotid", "uniprot"),
-    *("dbobjectid", "geneproductid", "entry", "entryid", "protein", "target", "targetid"),
-    *("sequenceid", "geneid", "gene", "id"),
+    "accession",
+    "proteinaccession",
+    "uniprotaccession",
+    "proteinid",
+    "uniprotid",
+    "uniprot",
+    "dbobjectid",
+    "geneproductid",
+    "entry",
+    "entryid",
+    "protein",
+    "target",
+    "targetid",
+    "sequenceid",
+    "geneid",
+    "gene",
+    "id",
 )
 _QUALIFIER_HEADERS = ("qualifier", "qualifiers", "relation", "not", "negation", "negated")
 _TERM_CELL = re.compile(r"GO[:_]\s?[0-9]", re.IGNORECASE)
@@ -66,6 +94,9 @@ def find_layout(lines: list[str], report: Report) -> Layout:
         declared_gaf or max(map(len, rows.values())) >= GAF_REQUIRED
     ):
         columns = {name: index for index, name in enumerate(GAF_COLUMNS)}
+        # A row without a GO id is a bad record, even at the top.
+        while above and _is_gaf_row(lines[above[-1]], separator):
+            first = above.pop()
         layout = Layout(separator, first, columns, len(GAF_COLUMNS), is_gaf=True)
     elif has_header:
         layout = Layout(separator, first, _named(names, term, rows[first]), len(names))
@@ -81,7 +112,13 @@ def find_layout(lines: list[str], report: Report) -> Layout:
 def _split(line: str, separator: str) -> list[str]:
     if separator == "\t":
         return [cell.strip(' "') for cell in line.split(separator)]
-    return split_line(line, separator)
+    return [line] if separator == " " and "\t" in line else split_line(line, separator)
+
+
+def _is_gaf_row(line: str, separator: str) -> bool:
+    cells = _split(line, separator)
+    has_code = any(cell.upper() in evidence.CODES for cell in cells)
+    return has_code and len(cells) >= GAF_REQUIRED and not _COMMENT.match(line)
 
 
 def _is_record(cells: list[str]) -> bool:

@@ -32,10 +32,17 @@ _QUALIFIERS = frozenset(
 _PROTEIN_COMPLEX = 32991
 _NOT_A_PROTEIN = re.compile(r"complex|(?<!\bm)rna|ribozyme", re.IGNORECASE)
 _TAXON = re.compile(r"(?:(?:NCBI)?taxon:)?([0-9]{1,9})", re.IGNORECASE)
-_DATE = re.compile(r"([0-9]{4})([-/.]?)([0-9]{2})\2([0-9]{2})(?:[ T].*)?")
+_DATE = re.compile(r"([12]\d{3})(?:(\d\d)(\d\d)(?:\.0+)?|[-/.](\d\d?)[-/.](\d\d?))(?:[ T].*)?")
 _KEPT_AS_GIVEN = (
-    *("database", "symbol", "reference", "with_from", "name", "synonyms"),
-    *("assigned_by", "extension", "product_form"),
+    "database",
+    "symbol",
+    "reference",
+    "with_from",
+    "name",
+    "synonyms",
+    "assigned_by",
+    "extension",
+    "product_form",
 )
 
 _TERM = pa.struct(
@@ -73,7 +80,7 @@ def read_annotations(
         last_line = int(cells.lines[-1])
         if layout.is_gaf and cells.widths[-1] < GAF_REQUIRED:
             last_short_line = last_line
-        yield _without_stated_aspect(table.filter(cells.accepted()), report)
+        yield _with_warnings(table.filter(cells.accepted()), report)
     if last_short_line == last_line:
         report.warn(last_line, "the last row is incomplete: the file looks cut short")
 
@@ -126,23 +133,31 @@ def _table(
             "object_type": object_type,
             "taxon": taxa.field("own"),
             "interacting_taxon": taxa.field("interacting"),
+            "stated_date": column("date"),
             "date": cells.parsed(column("date"), _date, pa.date32()),
         }
         | {name: column(name) for name in _KEPT_AS_GIVEN}
     )
 
 
-def _without_stated_aspect(table: pa.Table, report: Report) -> pa.Table:
-    """The ontology decides a term's aspect. A row that says otherwise gets a warning."""
-    stated = table["stated_aspect"]
-    differs = pc.and_(pc.not_equal(stated, table["aspect"]), pc.not_equal(stated, ""))
-    for row in table.filter(differs).select(["line", "stated_aspect", "aspect"]).to_pylist():
-        report.warn(
-            row["line"],
-            "column 9 disagrees with the ontology, which counts: "
-            f"it says {row['stated_aspect'][:20]}, the term is {row['aspect']}",
-        )
-    return table.drop_columns("stated_aspect")
+def _with_warnings(table: pa.Table, report: Report) -> pa.Table:
+    """Warn of the two faults that leave a row usable, and drop the columns that showed them."""
+
+    def warn(stated: str, is_wrong: pa.Array, message: str) -> None:
+        rows = table.filter(pc.and_(is_wrong, pc.not_equal(table[stated], "")))
+        for line, value in zip(rows["line"].to_pylist(), rows[stated].to_pylist(), strict=True):
+            report.warn(line, message.format(value[:40]))
+
+    wrong_aspect = pc.not_equal(table["stated_aspect"], table["aspect"])
+    warn(
+        "stated_aspect", wrong_aspect, "column 9 is not the term's aspect, which counts: it says {}"
+    )
+    warn(
+        "stated_date",
+        table["date"].is_null(),
+        "stored without its date, which is not YYYYMMDD: {!r}",
+    )
+    return table.drop_columns(["stated_aspect", "stated_date"])
 
 
 def _term(text: str, ontology: Ontology) -> tuple[int, int, str, str]:
@@ -192,9 +207,8 @@ def _taxa(text: str) -> tuple[int | None, int | None]:
 
 
 def _date(text: str) -> datetime.date | None:
-    if not text:
-        return None
-    if match := _DATE.fullmatch(text):
+    """Year first, with any separators. Day-first and month-first dates cannot be told apart."""
+    if match := _DATE.fullmatch(text) or _DATE.fullmatch(re.sub(r"[,. ]", "", text)):
         with contextlib.suppress(ValueError):
-            return datetime.date(int(match[1]), int(match[3]), int(match[4]))
-    raise InputError(f"not a date as YYYYMMDD or YYYY-MM-DD: {text[:40]!r}")
+            return datetime.date(*(int(number) for number in match.groups() if number))
+    return None

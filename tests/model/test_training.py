@@ -1,0 +1,137 @@
+import pytest
+import torch
+
+from protlore.errors import InputError, ModelError
+from protlore.ingest.load import Load
+from protlore.ingest.proteins import ingest_proteins
+from protlore.methods import Method
+from protlore.model.predictor import Predictor
+from protlore.model.train import train
+from protlore.model.training import build_reference, train_model
+from protlore.terms import Aspect, parse_term_id
+from tests import world
+from tests.world import CASES, TINY, load_annotations, load_reference, member, write
+
+CPU = torch.device("cpu")
+ORIGIN = {"starter": False, "ontology": None, "sources": {}}
+
+
+@pytest.fixture(scope="module")
+def reference(mini_go):
+    proteins = [(a, r, list(map(parse_term_id, t))) for a, r, t in world.reference_proteins()]
+    return build_reference(proteins, mini_go, TINY)
+
+
+@pytest.fixture(scope="module")
+def trained(reference):
+    return train_model(reference, TINY, ORIGIN, CPU)
+
+
+@pytest.fixture(scope="module")
+def predictor(trained):
+    return Predictor(*trained, CPU)
+
+
+def scores_of(prediction):
+    return dict(zip(prediction.term_ids.tolist(), prediction.scores.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("method", [Method.DEEPGOPLUS, Method.CNN, Method.HOMOLOGY])
+def test_unseen_relatives_get_their_family_s_terms(predictor, mini_go, method):
+    predictions = predictor.predict([member(family, 99) for family in range(4)], method)
+    for prediction, terms in zip(predictions, world.FAMILY_TERMS, strict=True):
+        scores = scores_of(prediction)
+        expected = set().union(*(mini_go.closure(parse_term_id(term)) for term in terms))
+        assert {term for term, score in scores.items() if score > 500} == expected
+        assert all(scores[above] >= s for t, s in scores.items() for above in mini_go.closure(t))
+        assert prediction.trained_on == []
+
+
+def test_deepgoplus_is_the_weighted_sum_of_its_components(trained, mini_go):
+    manifest, parts = trained
+    alpha = dict(zip(Aspect, (0.2, 0.5, 0.9), strict=True))
+    predictor = Predictor(manifest.model_copy(update={"alpha": alpha}), parts, CPU)
+    chimera = member(0, 99)[:100] + member(1, 99)[:50]
+    (found,) = predictor.predict([chimera], Method.DEEPGOPLUS)
+    weights = [alpha[mini_go.terms[term].aspect] for term in found.term_ids.tolist()]
+    hits, cnn = found.components[Method.DIAMOND_SCORE], found.components[Method.CNN]
+    assert abs(hits.astype(int) - cnn).max() > 100
+    mixed = [a * d + (1 - a) * c for a, d, c in zip(weights, hits, cnn, strict=True)]
+    assert found.scores.tolist() == pytest.approx(mixed, abs=1)
+
+
+def test_naive_is_each_term_s_frequency(predictor):
+    scores = scores_of(predictor.predict(["MKLV"], Method.NAIVE)[0])
+    assert (scores[16301], scores[16740], scores[3674]) == (250, 500, 1000)
+
+
+def test_an_answer_does_not_depend_on_its_batch(predictor):
+    batch = [member(0, 99), "M", world.random_protein(0, 5000), member(1, 99)]
+    for residues, together in zip(batch, predictor.predict(batch, Method.DEEPGOPLUS), strict=True):
+        (alone,) = predictor.predict([residues], Method.DEEPGOPLUS)
+        assert scores_of(alone) == pytest.approx(scores_of(together), abs=1)
+        assert alone.hits == together.hits
+
+
+def test_a_training_protein_is_marked_and_can_be_left_out_of_its_hits(predictor):
+    (plain,) = predictor.predict([member(3, 0)], Method.DEEPGOPLUS)
+    (without,) = predictor.predict([member(3, 0)], Method.DEEPGOPLUS, exclude_self=True)
+    assert plain.trained_on == [Aspect.MOLECULAR_FUNCTION, Aspect.CELLULAR_COMPONENT]
+    assert plain.hits[0].accession == world.accession(3, 0)
+    assert without.hits[0] == plain.hits[1]
+
+
+def test_an_interrupted_run_resumes_to_the_same_model(reference, trained, tmp_path):
+    def interrupt(step, done, total):
+        if done > total / 2:
+            raise KeyboardInterrupt
+
+    checkpoint = tmp_path / "checkpoint"
+    with pytest.raises(KeyboardInterrupt):
+        train_model(reference, TINY, ORIGIN, CPU, checkpoint, interrupt)
+    steps = []
+    manifest, _ = train_model(
+        reference,
+        TINY,
+        ORIGIN,
+        CPU,
+        checkpoint,
+        lambda step, done, total: steps.append(done / total),
+    )
+    assert steps[0] == 0.5
+    assert manifest.id == trained[0].id
+
+
+def test_training_stops_early_when_there_is_nothing_to_learn(mini_go):
+    noise = [(f"P{n}", world.random_protein(n), [(5515, 16301)[n % 2]]) for n in range(200)]
+    settings = TINY.changed(epochs=40)
+    manifest, _ = train_model(build_reference(noise, mini_go, settings), settings, ORIGIN, CPU)
+    losses = manifest.validation_losses
+    assert len(losses) == losses.index(min(losses)) + 1 + settings.patience < 40
+
+
+def test_not_and_nd_are_never_labels(database, settings, tmp_path):
+    load_reference(database, tmp_path)
+    headers = f">Q9UL18\n{world.UBIQUITIN}\n>Q8N2H2\n{world.UBIQUITIN}A\n"
+    ingest_proteins(database, Load(write(tmp_path / "more.faa", headers)))
+    load_annotations(database, CASES / "gaf-not/annotations.gaf", source="not")
+    load_annotations(database, CASES / "gaf-objects/annotations.gaf", source="nd")
+    manifest = train(database, settings, TINY.changed(epochs=1, evidence=["IDA", "ND"]))
+    assert manifest.proteins == len(world.reference_proteins())
+
+
+def test_the_starter_is_mixed_in_only_when_named(database, settings, tmp_path):
+    load_reference(database, tmp_path, starter=True)
+    quick = TINY.changed(epochs=1)
+    assert train(database, settings, quick).starter
+    load_annotations(database, write(tmp_path / "own.tsv", "P00001\tGO:0005634\tIDA\n"))
+    with pytest.raises(ModelError, match=r"Only 0 of the 1 .* Sources used: own\.tsv\."):
+        train(database, settings, quick)
+    names = ["own.tsv", "labels.tsv", "reference.fasta"]
+    manifest = train(database, settings, quick, names)
+    assert (manifest.starter, list(manifest.sources)) == (True, names)
+
+
+def test_a_bad_setting_is_named():
+    with pytest.raises(InputError, match=r"--filters: .* multiple of 32"):
+        TINY.changed(filters=50)

@@ -1,0 +1,138 @@
+import threading
+import time
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import text
+
+from protlore.model.predictor import Predictor
+from protlore.model.worker import MAX_ATTEMPTS, Worker
+from tests.world import fasta, member, random_protein
+
+pytestmark = pytest.mark.store("trained")
+
+JOB = "id state total cached computed failed results { nodes { error } }"
+POISON = random_protein("poison")
+
+
+class Killed(BaseException):
+    """Leaves the queue as the death of the process would."""
+
+
+@pytest.fixture
+def submit(ask):
+    def run(**sequences):
+        return ask(
+            f"mutation($f: String) {{ predict(fasta: $f) {{ {JOB} }} }}", f=fasta(**sequences)
+        )
+
+    return run
+
+
+@pytest.fixture
+def look(ask):
+    return lambda job: ask(f'{{ job(id: "{job["id"]}") {{ {JOB} }} }}')
+
+
+@pytest.fixture
+def on_batch(monkeypatch):
+    def install(hook):
+        predict = Predictor.predict
+
+        def hooked(self, sequences, *arguments):
+            hook(sequences)
+            return predict(self, sequences, *arguments)
+
+        monkeypatch.setattr(Predictor, "predict", hooked)
+
+    return install
+
+
+def failing(error):
+    def hook(sequences):
+        if POISON in sequences:
+            raise error
+
+    return hook
+
+
+def test_a_sequence_that_many_jobs_want_is_computed_once(submit, look, worker, on_batch):
+    batches = []
+    on_batch(batches.append)
+    jobs = [submit(a=member(0, 50), b=member(0, 50), c=member(1, 50 + n)) for n in range(3)]
+    assert worker.drain() == 4
+    assert [len(batch) for batch in batches] == [4]
+    assert [(job["state"], job["computed"]) for job in map(look, jobs)] == [("DONE", 3)] * 3
+
+
+def test_a_small_job_goes_before_a_large_one(submit, look, worker, on_batch):
+    submit(**{f"s{n}": random_protein(n, 30) for n in range(150)})
+    small, states = submit(a=member(0, 50)), []
+    on_batch(lambda _: states.append(look(small)["state"]))
+    worker.drain()
+    assert (small["state"], states) == ("QUEUED", ["RUNNING", "DONE", "DONE"])
+
+
+def test_a_sequence_that_raises_fails_alone_and_can_be_asked_again(submit, look, worker, on_batch):
+    on_batch(failing(RuntimeError("secret detail")))
+    job = submit(good=member(0, 50), bad=POISON)
+    worker.drain()
+    job = look(job)
+    assert (job["state"], job["computed"], job["failed"]) == ("DONE", 1, 1)
+    assert "secret" not in job["results"]["nodes"][1]["error"]
+    assert submit(bad=POISON)["state"] == "QUEUED"
+
+
+def test_a_sequence_that_kills_workers_fails_alone(submit, look, database, settings, on_batch):
+    on_batch(failing(Killed))
+    job = submit(before=member(0, 50), bad=POISON, after=member(1, 50))
+    lease = timedelta(milliseconds=50)
+    for _ in range(MAX_ATTEMPTS):
+        with pytest.raises(Killed):
+            Worker(database, settings, lease).drain()
+        time.sleep(2 * lease.total_seconds())
+    Worker(database, settings, lease).drain()
+    assert [bool(node["error"]) for node in look(job)["results"]["nodes"]] == [False, True, False]
+
+
+def test_a_slow_worker_keeps_its_tasks(submit, database, settings, on_batch):
+    lease, stolen = timedelta(seconds=1), []
+
+    def dawdle(_):
+        if not stolen:
+            stolen.append(None)
+            time.sleep(1.5)
+            stolen.append(Worker(database, settings, lease).drain())
+
+    on_batch(dawdle)
+    submit(a=member(0, 50))
+    assert Worker(database, settings, lease).drain() == 1
+    assert stolen == [None, 0]
+
+
+def test_a_damaged_model_fails_its_jobs(submit, look, worker, database):
+    with database.transaction() as connection:
+        connection.execute(text("UPDATE model_parts SET data = data || 'x'"))
+    job = submit(a=member(0, 50))
+    worker.drain()
+    job = look(job)
+    assert job["state"] == "FAILED"
+    assert "damaged" in job["results"]["nodes"][0]["error"]
+
+
+def test_a_running_worker_outlasts_lost_connections(ask, worker, database):
+    stop = threading.Event()
+    thread = threading.Thread(target=worker.run, args=[stop])
+    thread.start()
+    try:
+        for number in 50, 51:
+            query = "mutation($f: String) { predict(fasta: $f, wait: 120) { computed } }"
+            assert ask(query, f=member(0, number)) == {"computed": 1}
+            with database.connect() as connection:
+                connection.execute(
+                    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+                    "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+                )
+    finally:
+        stop.set()
+        thread.join()
