@@ -27,6 +27,7 @@ TAPS = 8
 Floats = NDArray[np.float32]
 Shorts = NDArray[np.int16]
 
+_STRETCH = 256  # Windows summed at a time, so that their sums fit that cache too.
 _ROW = TAPS * LANES
 _PASS = CHANNELS * _ROW
 
@@ -38,30 +39,49 @@ def quantise(weight: Floats, first: int) -> tuple[Shorts, Floats, Floats]:
     Returns the table, and each filter's unit and offset: value = sum * unit + offset.
     """
     width = len(weight)
-    middle = np.empty((width, LANES), np.float32)
-    low, high = np.empty(LANES, np.float32), np.empty(LANES, np.float32)
-    unit, offset = np.zeros(LANES, np.float32), np.zeros(LANES, np.float32)
+    # A copy of the tile: in `weight` its rows lie a power of two apart, and evict each other.
+    rows = np.empty((width, CHANNELS, LANES), np.float32)
     for tap in range(width):
         for channel in range(CHANNELS):
-            row = weight[tap, channel, first : first + LANES]
             for lane in range(LANES):
-                low[lane] = min(low[lane], row[lane]) if channel else row[lane]
-                high[lane] = max(high[lane], row[lane]) if channel else row[lane]
-        # Every tap adds exactly one row, so centring its rows only shifts the sum.
+                rows[tap, channel, lane] = weight[tap, channel, np.uint64(first + lane)]
+    middle = np.empty((width, LANES), np.float32)
+    unit, offset = np.zeros(LANES, np.float32), np.zeros(LANES, np.float32)
+    for tap in range(width):
         for lane in range(LANES):
-            middle[tap, lane] = (low[lane] + high[lane]) / 2
+            low = high = rows[tap, 0, lane]
+            for channel in range(1, CHANNELS):
+                low, high = min(low, rows[tap, channel, lane]), max(high, rows[tap, channel, lane])
+            # Every tap adds exactly one row, so centring its rows only shifts the sum.
+            middle[tap, lane] = (low + high) / 2
             offset[lane] += middle[tap, lane]
-            unit[lane] += (high[lane] - low[lane]) / 2
+            unit[lane] += (high - low) / 2
     for lane in range(LANES):
         unit[lane] = max(unit[lane], 1e-20) / (32767 - width)  # Leaves room for the rounding.
     table = aligned(np.zeros((width + TAPS - 1) // TAPS * _PASS + LANES, np.int16))
     for tap in range(width):
         for channel in range(CHANNELS):
-            row = weight[tap, channel, first : first + LANES]
-            packed = table[tap // TAPS * _PASS + channel * _ROW + tap % TAPS * LANES :]
+            start = tap // TAPS * _PASS + channel * _ROW + tap % TAPS * LANES
             for lane in range(LANES):
-                packed[lane] = np.rint((row[lane] - middle[tap, lane]) / unit[lane])
+                units = (rows[tap, channel, lane] - middle[tap, lane]) / unit[lane]
+                table[np.uint64(start + lane)] = np.int32(np.rint(units))
     return table, unit, offset
+
+
+@kernel
+def _add_taps(table: Shorts, residues: Codes, scratch: Shorts) -> None:
+    """A conveyor of open windows: each residue is one tap further into each of them."""
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = splat(np.int16(0))
+    for at in range(len(residues)):
+        rows = residues[at] * _ROW
+        store(scratch, at * LANES, add(s6, load(table, rows + 7 * LANES)))
+        s6 = add(s5, load(table, rows + 6 * LANES))
+        s5 = add(s4, load(table, rows + 5 * LANES))
+        s4 = add(s3, load(table, rows + 4 * LANES))
+        s3 = add(s2, load(table, rows + 3 * LANES))
+        s2 = add(s1, load(table, rows + 2 * LANES))
+        s1 = add(s0, load(table, rows + LANES))
+        s0 = add(load(scratch, (at + TAPS - 1) * LANES), load(table, rows))
 
 
 @kernel
@@ -72,33 +92,25 @@ def forward(table: Shorts, codes: Codes, windows: NDArray[np.int64]) -> tuple[Sh
     """
     highest = np.empty((len(codes), LANES), np.int16)
     position = np.empty((len(codes), LANES), np.int16)
-    scratch = aligned(np.empty((codes.shape[1] + TAPS + 1) * LANES, np.int16))
-    zero = splat(np.int16(0))
+    # The sum of a stretch's window w is at scratch[(w + TAPS - 1) * LANES].
+    scratch = aligned(np.empty((_STRETCH + 2 * TAPS + 1) * LANES, np.int16))
+    zero, one = splat(np.int16(0)), splat(np.int16(1))
     for row in range(len(codes)):
-        count = windows[row]
-        # The sum of window w is at scratch[(w + TAPS - 1) * LANES].
-        for at in range(count + 2 * TAPS):
-            store(scratch, at * LANES, zero)
-        for taps in range(len(table) // _PASS):
-            residues = codes[row, taps * TAPS :]
-            # A conveyor of open windows: each residue is one tap further into each of them.
-            s0 = s1 = s2 = s3 = s4 = s5 = s6 = zero
-            for at in range(count + TAPS - 1):
-                rows = taps * _PASS + residues[at] * _ROW
-                store(scratch, at * LANES, add(s6, load(table, rows + 7 * LANES)))
-                s6 = add(s5, load(table, rows + 6 * LANES))
-                s5 = add(s4, load(table, rows + 5 * LANES))
-                s4 = add(s3, load(table, rows + 4 * LANES))
-                s3 = add(s2, load(table, rows + 3 * LANES))
-                s2 = add(s1, load(table, rows + 2 * LANES))
-                s1 = add(s0, load(table, rows + LANES))
-                s0 = add(load(scratch, (at + TAPS - 1) * LANES), load(table, rows))
-        best, where, here, one = splat(np.int16(-32768)), zero, zero, splat(np.int16(1))
-        for window in range(count):
-            value = load(scratch, (window + TAPS - 1) * LANES)
-            where = where_greater(value, best, here, where)
-            best = maximum(value, best)
-            here = add(here, one)
+        best, where, here = splat(np.int16(-32768)), zero, zero
+        for start in range(0, windows[row], _STRETCH):
+            count = min(_STRETCH, windows[row] - start)
+            for at in range(count + 2 * TAPS):
+                store(scratch, at * LANES, zero)
+            for taps in range(len(table) // _PASS):
+                first = start + taps * TAPS
+                _add_taps(
+                    table[taps * _PASS :], codes[row, first : first + count + TAPS - 1], scratch
+                )
+            for window in range(count):
+                value = load(scratch, (window + TAPS - 1) * LANES)
+                where = where_greater(value, best, here, where)
+                best = maximum(value, best)
+                here = add(here, one)
         store(highest, row * LANES, best)
         store(position, row * LANES, where)
     return highest, position

@@ -30,6 +30,7 @@ class TrainingSettings(Shape):
     validation_share: float = Field(default=0.1, gt=0, le=0.5)
     evidence: tuple[str, ...] = tuple(sorted(TRAINING))
     relations: Literal["default", "all"] = "default"
+    search: Literal["builtin", "diamond"] = "builtin"
     seed: int = Field(default=0, ge=0, lt=2**63)
 
     @property

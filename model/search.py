@@ -33,6 +33,8 @@ class Hits(NamedTuple):
 
 
 class SearchIndex:
+    description = "builtin 1"
+
     def __init__(self, sequences: Sequence[Codes]) -> None:
         lengths = np.array([len(sequence) for sequence in sequences])
         self._ends = MARGIN + np.cumsum(lengths + 1) - 1

@@ -73,9 +73,12 @@ def train_model(
         training, validation, settings, device, Checkpoint(checkpoint), progress
     )
     log.info("Fitting alpha and the thresholds on the validation proteins.")
-    alpha, calibration = calibrate(Components(network, training), validation)
+    components = Components(network, training)
+    alpha, calibration = calibrate(components, validation)
     parts = {"network": network.to_bytes(), "reference": reference.to_bytes()}
     manifest = Manifest(
+        format=1,
+        engine=components.index.description,
         **origin,
         settings=settings.model_dump(mode="json"),
         proteins=len(reference.accessions),

@@ -32,7 +32,7 @@ def add(connection: Connection, manifest: Manifest, parts: Iterable[bytes]) -> N
             chunks = ((digest, n, part[at : at + _CHUNK_BYTES]) for n, at in enumerate(starts))
             types = {"sha256": "text", "chunk": "int4", "data": "bytea"}
             bulk.copy_rows(connection, model_parts.name, types, chunks)
-    row = {"id": manifest.id, "manifest": manifest.model_dump_json(), "active": False}
+    row = {"id": manifest.id, "manifest": manifest.to_json(), "active": False}
     connection.execute(insert(models).values(row).on_conflict_do_nothing())
     connection.execute(update(models).where(models.c.active).values(active=false()))
     connection.execute(update(models).where(models.c.id == manifest.id).values(active=True))

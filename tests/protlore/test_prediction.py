@@ -11,6 +11,8 @@ from protlore.prediction import Hit, Prediction
 from protlore.terms import Aspect
 
 MODEL = Manifest(
+    format=1,
+    engine="none",
     starter=True,
     ontology=None,
     sources={},
