@@ -18,7 +18,6 @@ from protlore.errors import InputError
 from protlore.formats.fasta import read_one_sequence
 from protlore.ingest.submission import submit
 from protlore.manifest import choose_model
-from protlore.methods import Recipe
 from protlore.sequence import parse_digest
 from protlore.store import jobs, protein_lookup, sequences
 from protlore.terms import parse_term_id
@@ -109,13 +108,13 @@ class Mutation:
         wait: Annotated[
             float, strawberry.argument("Seconds to wait for the job's end before answering.")
         ] = 0,
+        motifs: Annotated[bool, strawberry.argument("Also work out `ScoredTerm.motifs`.")] = False,
     ) -> Job:
         if not 0 <= wait <= limits.WAIT_SECONDS:
             raise InputError(f"`wait` lies between 0 and {limits.WAIT_SECONDS} seconds.")
         context = info.context
         await context.begin()
-        manifest = choose_model(context.release.models, model)
-        recipe = Recipe(manifest.id, manifest.checked_method(method))
+        recipe = choose_model(context.release.models, model).recipe(method, motifs=motifs)
         context.forget()
         database = context.resources.database
         job_id = await asyncio.to_thread(submit, database, fasta, accessions or [], recipe)

@@ -57,11 +57,35 @@ class ComponentScore:
     score: float = strawberry.field(description="From 0 to 1.")
 
 
+@strawberry.type(description="A stretch of sequence on which one of the network's filters fired.")
+class Motif:
+    filter: int = strawberry.field(description="The filter's number in its model.")
+    start: int = strawberry.field(description="The first residue, counted from 1.")
+    end: int = strawberry.field(description="The last residue.")
+    contribution: float = strawberry.field(
+        description="What it added to the term's logit, beyond what it adds for an average protein."
+    )
+
+
 @strawberry.type(description="A predicted term.")
 class ScoredTerm:
     term: Term = strawberry.field(description="The term.")
     score: float = strawberry.field(description="From 0.01 to 1, and never above a parent's.")
+    prediction: strawberry.Private["Prediction"]
     component_scores: strawberry.Private[Callable[[], dict[Method, dict[int, int]]]]
+
+    @strawberry.field(
+        description="The stretches that drove the network's score, best first; none if the term "
+        "came from homologues alone. Null until `predict(motifs: true)` has run for the sequence."
+    )
+    async def motifs(self, info: Info) -> list[Motif] | None:
+        own = self.prediction
+        recipe = Recipe(own.model.manifest.id, own.method, motifs=True)
+        stored = await info.context.load(predictions.read, own.sequence_id, recipe)
+        if stored is None:
+            return None
+        found = stored.motifs_for(self.term.term.id, info.context.release.ontology)
+        return [Motif(**motif._asdict()) for motif in info.context.counted(found)]
 
     @strawberry.field(description="The scores that went into it.")
     def components(self) -> list[ComponentScore]:
@@ -88,6 +112,7 @@ class Prediction:
         "prediction is not independent evidence."
     )
     stored: strawberry.Private[prediction.Prediction]
+    sequence_id: strawberry.Private[int]
 
     @classmethod
     async def find(
@@ -104,7 +129,13 @@ class Prediction:
             return None
         recipe, stored = found
         model = Model(manifest=choose_model(models, recipe.model_id))
-        return cls(model=model, method=recipe.method, trained_on=stored.trained_on, stored=stored)
+        return cls(
+            model=model,
+            method=recipe.method,
+            trained_on=stored.trained_on,
+            stored=stored,
+            sequence_id=sequence_id,
+        )
 
     @strawberry.field(description="By score, then depth. Roots are left out.")
     def terms(
@@ -123,7 +154,9 @@ class Prediction:
         scored = self.stored.terms(ontology, thresholds, specific=view is View.MOST_SPECIFIC)
         components = cache(lambda: self.stored.component_scores(ontology, self.method))
         return [
-            ScoredTerm(term=Term.of(term), score=score, component_scores=components)
+            ScoredTerm(
+                term=Term.of(term), score=score, prediction=self, component_scores=components
+            )
             for term, score in info.context.counted(scored)
         ]
 

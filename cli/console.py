@@ -89,4 +89,5 @@ class _Lines:
         elif now - self._shown >= _SECONDS_BETWEEN_LINES and self._done_at_first < done < total:
             self._shown = now
             left = (now - self._began) / (done - self._done_at_first) * (total - done)
-            say(f"{step}: {done / total:.0%}, about {left // 60:.0f} min {left % 60:02.0f} s left")
+            minutes, seconds = divmod(round(left), 60)
+            say(f"{step}: {done / total:.0%}, about {minutes} min {seconds:02d} s left")

@@ -13,7 +13,6 @@ from protlore.cli.options import Device, store
 from protlore.cli.output import open_output
 from protlore.errors import InputError, NoModelError
 from protlore.evidence import parse_evidence
-from protlore.methods import Recipe
 from protlore.report import Report
 
 if TYPE_CHECKING:
@@ -151,7 +150,7 @@ def _predict_proteome(database: "Database", name: str, queue: bool, device: str 
         if not active:
             console.say(f"Nothing is predicted yet. {NoModelError()} Then repeat this command.")
             return
-        recipe = Recipe(active[0].id, active[0].default_method)
+        recipe = active[0].recipe(None)
         if queue:
             console.say("Queued for the workers, as the job:")
             print(jobs.submit(connection, records, recipe))

@@ -6,11 +6,9 @@ from typing import Annotated
 import typer
 
 from protlore.cli import console
-from protlore.cli.options import store
+from protlore.cli.options import Json, store
 
 source_app = typer.Typer(help="List and remove loaded files.", no_args_is_help=True)
-
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def status(as_json: Json = False) -> None:

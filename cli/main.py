@@ -10,7 +10,18 @@ from typing import Annotated, cast
 import typer
 
 from protlore import __version__
-from protlore.cli import console, db, ingest, inventory, predict, query, serve, train
+from protlore.cli import (
+    console,
+    db,
+    evaluate,
+    ingest,
+    inventory,
+    model,
+    predict,
+    query,
+    serve,
+    train,
+)
 from protlore.errors import ProtloreError, Terminated
 
 app = typer.Typer(
@@ -25,12 +36,15 @@ for command in (
     serve.worker,
     train.train,
     predict.predict,
+    evaluate.evaluate,
+    evaluate.split,
     query.query,
     inventory.status,
 ):
     app.command()(command)
 app.add_typer(ingest.app, name="ingest")
 app.add_typer(inventory.source_app, name="source")
+app.add_typer(model.app, name="model")
 app.add_typer(db.app, name="db")
 
 

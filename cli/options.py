@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from protlore.evidence import parse_evidence
 from protlore.methods import Method
 
 if TYPE_CHECKING:
@@ -18,9 +19,22 @@ Device = Annotated[
 MethodOption = Annotated[
     Method | None, typer.Option(case_sensitive=False, help="Default: the model's best.")
 ]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Evidence = Annotated[
+    str | None, typer.Option(help="Codes that count. Default: EXP,IDA,IPI,IMP,IGI,IEP,TAS,IC.")
+]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", dir_okay=False, help="Default: standard output.")
 ]
+
+
+def items(text: str | None) -> list[str] | None:
+    """Of an option that takes a list: `a,b` or `a b`."""
+    return None if text is None else text.replace(",", " ").split()
+
+
+def evidence_codes(text: str | None) -> list[str] | None:
+    return sorted(set(map(parse_evidence, items(text) or ()))) or None
 
 
 @contextmanager

@@ -55,7 +55,7 @@ def predict(
         with database.snapshot() as connection:
             ontology, models = ReleaseCache().read(connection)
         manifest = choose_model(models, model)
-        recipe = Recipe(manifest.id, manifest.checked_method(method), exclude_self)
+        recipe = manifest.recipe(method, exclude_self=exclude_self)
         with database.transaction() as connection:
             ids = sequences.add(connection, [entry.sequence for entry in entries])
         fill(database, ids, manifest, recipe, device)

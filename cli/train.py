@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from protlore.cli import console
-from protlore.cli.options import Device, store
-from protlore.evidence import parse_evidence
+from protlore.cli.options import Device, Evidence, evidence_codes, items, store
 
 if TYPE_CHECKING:
     from protlore.manifest import Manifest
@@ -24,10 +23,14 @@ def train(
         Literal["default", "all"],
         typer.Option(help="Labels propagate over is_a and part_of, or over every edge."),
     ] = "default",
+    search: Annotated[
+        Literal["builtin", "diamond"],
+        typer.Option(case_sensitive=False, help="The homology search that the model always uses."),
+    ] = "builtin",
     source: Annotated[
         list[str] | None, typer.Option(help="Train on this source; repeat it for several.")
     ] = None,
-    evidence: Annotated[str | None, typer.Option(help="Codes that are labels: IDA,IMP,...")] = None,
+    evidence: Evidence = None,
     min_proteins: Annotated[
         int | None, typer.Option(help="The network learns terms with this many proteins [50].")
     ] = None,
@@ -55,11 +58,12 @@ def train(
 
     training = PRESETS[preset].changed(
         relations=relations,
-        evidence=sorted(set(map(parse_evidence, _items(evidence) or ()))) or None,
+        search=search,
+        evidence=evidence_codes(evidence),
         min_proteins=min_proteins,
-        widths=_items(widths),
+        widths=items(widths),
         filters=filters,
-        hidden=_items(hidden),
+        hidden=items(hidden),
         epochs=epochs,
         patience=patience,
         batch_size=batch_size,
@@ -81,11 +85,6 @@ def run_training(
         manifest = trainer.train(
             database, read_settings(device=device), training, sources, progress
         )
-    figures = manifest.calibration[manifest.default_method].values()
-    fmax = " / ".join("-" if entry.fmax is None else f"{entry.fmax:.3f}" for entry in figures)
+    fmax = manifest.fmax_summary
     console.say(f"Model {manifest.label} is active. Validation Fmax, MF / BP / CC: {fmax}.")
     return manifest
-
-
-def _items(text: str | None) -> list[str] | None:
-    return None if text is None else text.replace(",", " ").split()

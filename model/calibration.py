@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from protlore.manifest import Calibration
 from protlore.methods import Method
 from protlore.model.components import COMPONENTS, Components
-from protlore.model.metrics import THRESHOLDS, Curve, Doubles, Tally
+from protlore.model.metrics import THRESHOLDS, Curve, Doubles, Tally, steps_reached
 from protlore.model.predictor import DEEPGOPLUS_COMPONENTS, deepgoplus, thousandths
 from protlore.model.reference import Reference
 from protlore.model.transfer import Scores
@@ -47,6 +47,8 @@ def _best(
     """Of thresholds that reach Fmax, the middle one."""
     if not true.any():
         return _WITHOUT_DATA
-    f = Curve.of(Tally.of(rows, thousandths(scores) / SCALE, is_true, true).take(true > 0)).f
+    f = Curve.of(
+        Tally.of(rows, steps_reached(thousandths(scores) / SCALE), is_true, true).take(true > 0)
+    ).f
     best = np.flatnonzero(f == f.max())
     return Calibration(threshold=THRESHOLDS[best[len(best) // 2]], fmax=round(f.max(), 4))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from protlore.methods import Method
 from protlore.model import transfer
 from protlore.model.alphabet import encode
+from protlore.model.diamond import DiamondIndex
 from protlore.model.network import Network
 from protlore.model.reference import Reference
 from protlore.model.search import Hits, SearchIndex
@@ -23,6 +24,11 @@ TRANSFERS = {
     Method.HOMOLOGY: transfer.homology,
 }
 COMPONENTS = (Method.NAIVE, *TRANSFERS, Method.CNN)
+
+ENGINES: dict[str, type[SearchIndex | DiamondIndex]] = {
+    "builtin": SearchIndex,
+    "diamond": DiamondIndex,
+}
 
 _DENSE_ROWS = 256
 
@@ -38,15 +44,14 @@ class Candidates(NamedTuple):
 
 
 class Components:
-    def __init__(self, network: Network, reference: Reference) -> None:
+    def __init__(self, network: Network, reference: Reference, engine: str) -> None:
         self.network = network
         self.reference = reference
-        columns = reference.network_columns
-        self._network_closure = reference.vocabulary.closure[columns][:, columns]
+        self.engine = ENGINES[engine]
 
     @cached_property
-    def index(self) -> SearchIndex:
-        return SearchIndex([encode(residues) for residues in self.reference.sequences])
+    def index(self) -> SearchIndex | DiamondIndex:
+        return self.engine([encode(residues) for residues in self.reference.sequences])
 
     def run(
         self, sequences: Sequence[str], methods: Collection[Method], exclude_self: bool = False
@@ -77,7 +82,7 @@ class Components:
             return np.broadcast_to(self.reference.frequencies, shape)
         if method in TRANSFERS:
             return TRANSFERS[method](hits, self.reference)
-        closure = self._network_closure
+        closure = self.reference.network_closure
         scores = np.zeros(shape, np.float32)
         own = self.network.scores(codes)
         _raise_ancestors(

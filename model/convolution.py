@@ -5,7 +5,7 @@ A weight is [tap, channel, filter]. Both paths give what `conv1d` gives on seque
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -36,6 +36,13 @@ class Batch(NamedTuple):
         return cls(codes, np.array([len(sequence) for sequence in sequences], np.int64))
 
 
+class Maxima(NamedTuple):
+    """[sequence, layer, filter]: each filter's highest value, and its window's first position."""
+
+    values: Tensor
+    positions: Tensor
+
+
 class Tile(NamedTuple):
     """32 filters of one width, packed for the kernel."""
 
@@ -60,62 +67,64 @@ def pack(weights: Sequence[Tensor]) -> list[Tile]:
     return in_parallel(tile, places)
 
 
-def kernel_maxima(tiles: Sequence[Tile], batch: Batch) -> tuple[Tensor, list[Shorts]]:
-    """The [sequence, layer, filter] maxima, and for each tile the positions that gave them."""
+def kernel_maxima(tiles: Sequence[Tile], batch: Batch) -> Maxima:
     layers = 1 + max(tile.layer for tile in tiles)
-    maxima = np.empty((len(batch.codes), layers, len(tiles) // layers * LANES), np.float32)
+    values = np.empty((len(batch.codes), layers, len(tiles) // layers * LANES), np.float32)
+    positions = np.empty(values.shape, np.int16)
 
-    def run(tile: Tile) -> Shorts:
+    def run(tile: Tile) -> None:
         windows = np.minimum(batch.lengths, PADDED_LENGTH - tile.width) + 1
-        sums, position = kernels.forward(tile.table, batch.codes, windows)
-        maxima[:, tile.layer, tile.first : tile.first + LANES] = sums * tile.unit + tile.offset
-        return position
+        place = np.s_[:, tile.layer, tile.first : tile.first + LANES]
+        sums, positions[place] = kernels.forward(tile.table, batch.codes, windows)
+        values[place] = sums * tile.unit + tile.offset
 
-    positions = in_parallel(run, tiles)
-    return torch.from_numpy(maxima), positions
+    in_parallel(run, tiles)
+    return Maxima(torch.from_numpy(values), torch.from_numpy(positions))
 
 
-def differentiable_maxima(weights: Sequence[Tensor], batch: Batch) -> Tensor:
+def differentiable_maxima(weights: Sequence[Tensor], batch: Batch) -> Maxima:
     """`kernel_maxima` with gradients for the weights."""
-    return cast(Tensor, _KernelMaxima.apply(batch, *weights))  # type: ignore[no-untyped-call]
+    return Maxima(*_KernelMaxima.apply(batch, *weights))  # type: ignore[no-untyped-call]
 
 
 class _KernelMaxima(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, batch: Batch, *weights: Tensor) -> Tensor:
+    def forward(context: Any, batch: Batch, *weights: Tensor) -> tuple[Tensor, Tensor]:
         tiles = pack(weights)
-        maxima, positions = kernel_maxima(tiles, batch)
-        context.work = batch, list(zip(tiles, positions, strict=True)), [w.shape for w in weights]
-        return maxima
+        values, positions = kernel_maxima(tiles, batch)
+        context.work = batch, tiles, positions.numpy(), [weight.shape for weight in weights]
+        return values, positions
 
     @staticmethod
-    def backward(context: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
-        batch, work, shapes = context.work
+    def backward(context: Any, upstream: Tensor, *_: Tensor) -> tuple[Tensor | None, ...]:
+        batch, tiles, positions, shapes = context.work
         by_layer = upstream.transpose(0, 1).contiguous().numpy()
         gradients = [torch.empty(shape) for shape in shapes]
 
-        def run(item: tuple[Tile, Shorts]) -> None:
-            tile, position = item
+        def run(tile: Tile) -> None:
+            position = positions[:, tile.layer, tile.first : tile.first + LANES].copy()
             gradient = gradients[tile.layer].numpy()
             kernels.backward(batch.codes, position, by_layer[tile.layer], gradient, tile.first)
 
-        in_parallel(run, work)
+        in_parallel(run, tiles)
         return None, *gradients
 
 
-def conv1d_maxima(weights: Sequence[Tensor], batch: Batch) -> Tensor:
+def conv1d_maxima(weights: Sequence[Tensor], batch: Batch) -> Maxima:
     """The same maxima on any device, from groups of like length. Half precision on CUDA."""
     device = weights[0].device
     dtype = torch.float16 if device.type == "cuda" else torch.float32
     filters = [weight.permute(2, 1, 0).to(dtype).contiguous() for weight in weights]
     widest = max(len(weight) for weight in weights)
     order = np.argsort(batch.lengths, kind="stable")
-    groups = []
+    values, positions = [], []
     for start in range(0, len(order), _CONV1D_ROWS):
         rows = order[start : start + _CONV1D_ROWS]
         length = min(int(batch.lengths[rows].max()) + widest, PADDED_LENGTH)
         codes = torch.from_numpy(batch.codes[rows, :length]).to(device).long()
         one_hot = functional.one_hot(codes, CHANNELS).transpose(1, 2).to(dtype)
-        maxima = [functional.conv1d(one_hot, layer).max(dim=2).values for layer in filters]
-        groups.append(torch.stack(maxima, dim=1))
-    return torch.cat(groups).float()[torch.from_numpy(np.argsort(order)).to(device)]
+        maxima = [functional.conv1d(one_hot, layer).max(dim=2) for layer in filters]
+        values.append(torch.stack([layer.values for layer in maxima], dim=1))
+        positions.append(torch.stack([layer.indices for layer in maxima], dim=1))
+    back = torch.from_numpy(np.argsort(order)).to(device)
+    return Maxima(torch.cat(values).float()[back], torch.cat(positions)[back])

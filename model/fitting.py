@@ -99,7 +99,7 @@ def _initial_network(
     torch.manual_seed(settings.seed)
     network = Network(settings, len(training.network_columns)).to(device)
     sample = examples.codes[:: 1 + len(examples.codes) // _SAMPLE]
-    network.bias.sub_(network.maxima(Batch.of(sample)).mean(dim=0))
+    network.bias.sub_(network.maxima(Batch.of(sample)).values.mean(dim=0))
     frequencies = torch.from_numpy(training.frequencies[training.network_columns])
     network.output.bias.copy_(frequencies.logit(eps=1e-4))
     return network

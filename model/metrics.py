@@ -14,6 +14,11 @@ THRESHOLDS = np.arange(1, STEPS + 1) / STEPS
 Doubles = NDArray[np.float64]
 
 
+def steps_reached(scores: NDArray[np.floating]) -> NDArray[np.uint8]:
+    """How many thresholds each score reaches. 0.29 * 100 is just under 29, hence the nudge."""
+    return (scores * STEPS + 1e-9).astype(np.uint8)
+
+
 class Tally(NamedTuple):
     """Per protein and threshold, how much was predicted and how much of that is true; and per
     protein, how much is true. An amount is a number of terms, or their summed weights."""
@@ -26,13 +31,12 @@ class Tally(NamedTuple):
     def of(
         cls,
         rows: NDArray[np.integer],
-        scores: NDArray[np.floating],
+        steps: NDArray[np.uint8],
         is_true: NDArray[np.bool_],
         true: Doubles,
         weights: Doubles | None = None,
     ) -> "Tally":
         """From one entry per predicted protein and term. Proteins with nothing true stay in."""
-        steps = np.minimum((scores * STEPS + 1e-6).astype(np.int64), STEPS)
         cells = (rows.astype(np.int64) * 2 + is_true) * (STEPS + 1) + steps
         counts = np.bincount(cells, weights, len(true) * 2 * (STEPS + 1)).reshape(-1, 2, STEPS + 1)
         reached = counts[:, :, :0:-1].cumsum(axis=2, dtype=np.float64)[:, :, ::-1]
@@ -65,6 +69,18 @@ class Curve(NamedTuple):
     @property
     def f(self) -> Doubles:
         return _ratio(2 * self.precision * self.recall, self.precision + self.recall)
+
+    @property
+    def area(self) -> Doubles:
+        """Trapezoids between the thresholds' points. The curve is not extended beyond them."""
+        return np.asarray(np.trapezoid(self.precision[..., ::-1], self.recall[..., ::-1]))
+
+
+def semantic_distance(weighted: Tally, draws: Doubles) -> Doubles:
+    """Per threshold, from mean remaining uncertainty and misinformation (equations 10 to 12)."""
+    remaining = draws @ (weighted.true[:, None] - weighted.correct)
+    misinformation = draws @ (weighted.predicted - weighted.correct)
+    return _ratio(np.hypot(remaining, misinformation), draws.sum(axis=-1, keepdims=True))
 
 
 def _ratio(numerator: Doubles, denominator: Doubles) -> Doubles:

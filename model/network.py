@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from protlore.model import convolution
 from protlore.model.alphabet import CHANNELS, Codes
-from protlore.model.convolution import PADDED_LENGTH, Batch, Tile
+from protlore.model.convolution import PADDED_LENGTH, Batch, Maxima, Tile
 from protlore.model.presets import Shape
 
 WINDOW_OVERLAP = 128
@@ -39,6 +39,8 @@ class Network(nn.Module):
     @classmethod
     def from_bytes(cls, data: bytes, shape: Shape) -> "Network":
         weights = safetensors.torch.load(data)
+        if any(value.dtype != torch.float32 for value in weights.values()):
+            raise ValueError("the weights are not float32")
         with torch.device("meta"):  # Skips drawing weights that would be overwritten.
             network = cls(shape, len(weights["output.bias"]))
         network.load_state_dict(weights, assign=True)
@@ -52,26 +54,36 @@ class Network(nn.Module):
         self._tiles = None
         return super().train(mode)
 
-    def maxima(self, batch: Batch) -> Tensor:
-        """[sequence, width, filter], before the bias."""
+    def maxima(self, batch: Batch) -> Maxima:
+        """Before the bias."""
         weights = list(self.convolutions)
         if self.bias.device.type != "cpu":
             return convolution.conv1d_maxima(weights, batch)
         if self.training:
             return convolution.differentiable_maxima(weights, batch)
         self._tiles = self._tiles or convolution.pack(weights)
-        return convolution.kernel_maxima(self._tiles, batch)[0]
+        return convolution.kernel_maxima(self._tiles, batch)
 
     def forward(self, batch: Batch) -> Tensor:
-        """Logits, [sequence, term]."""
-        features = self.hidden((self.maxima(batch) + self.bias).flatten(1))
+        return self.logits(self.maxima(batch).values)
+
+    def logits(self, maxima: Tensor) -> Tensor:
+        """[sequence, term]."""
+        features = self.hidden((maxima + self.bias).flatten(1))
         # The same as self.output(features), and a sixth quicker on a CPU.
         return torch.addmm(self.output.bias[:, None], self.output.weight, features.T).T
 
     @torch.inference_mode()
     def scores(self, sequences: Sequence[Codes]) -> NDArray[np.float32]:
         """Probabilities, [sequence, term]. A long sequence gets the best of its windows."""
-        windows = [(row, w) for row, sequence in enumerate(sequences) for w in _windows(sequence)]
+        windows = [
+            (row, w)
+            for row, sequence in enumerate(sequences)
+            for w in windows_of(sequence).values()
+        ]
+        windows.sort(
+            key=lambda window: len(window[1])
+        )  # On a GPU, a batch is padded to its longest.
         best = torch.zeros(len(sequences), self.output.out_features)
         for start in range(0, len(windows), _WINDOWS_PER_BATCH):
             rows, codes = zip(*windows[start : start + _WINDOWS_PER_BATCH], strict=True)
@@ -85,6 +97,7 @@ def _uniform(size: tuple[int, ...], limit: float) -> Tensor:
     return torch.empty(size).uniform_(-limit, limit)
 
 
-def _windows(sequence: Codes) -> list[Codes]:
+def windows_of(sequence: Codes) -> dict[int, Codes]:
+    """The pieces that the network sees, by where they start."""
     starts = range(0, max(len(sequence) - WINDOW_OVERLAP, 1), PADDED_LENGTH - WINDOW_OVERLAP)
-    return [sequence[start : start + PADDED_LENGTH] for start in starts]
+    return {start: sequence[start : start + PADDED_LENGTH] for start in starts}

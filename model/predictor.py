@@ -6,12 +6,15 @@ from itertools import pairwise
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 
+from protlore.errors import ModelError
 from protlore.manifest import Manifest
 from protlore.methods import Method
 from protlore.model.components import Components
+from protlore.model.motifs import MotifFinder
 from protlore.model.network import Network
-from protlore.model.presets import Shape
+from protlore.model.presets import TrainingSettings
 from protlore.model.reference import Reference
 from protlore.model.search import Hits
 from protlore.model.transfer import Scores
@@ -36,14 +39,26 @@ class Predictor:
     def __init__(
         self, manifest: Manifest, parts: Mapping[str, bytes], device: torch.device
     ) -> None:
-        network = Network.from_bytes(parts["network"], Shape.model_validate(manifest.settings))
-        self.reference = Reference.from_bytes(parts["reference"])
-        self.components = Components(network.to(device), self.reference)
-        alpha = np.array([manifest.alpha[aspect] for aspect in Aspect], np.float32)
-        self._alpha = alpha[self.reference.vocabulary.aspects]
+        try:
+            settings = TrainingSettings.model_validate(manifest.settings)
+            network = Network.from_bytes(parts["network"], settings)
+            self.reference = Reference.from_bytes(parts["reference"])
+            if self.reference.network_closure.shape[0] != network.output.out_features:
+                raise ValueError("the network and the reference have different terms")
+            alpha = np.array([manifest.alpha[aspect] for aspect in Aspect], np.float32)
+            self._alpha = alpha[self.reference.vocabulary.aspects]
+        except (ValueError, LookupError, RuntimeError, SafetensorError) as error:
+            raise ModelError(f"Model {manifest.id} cannot be read: {error}") from error
+        self.components = Components(network.to(device), self.reference, settings.search)
+        self.batch_size = self.components.engine.batch_size
+        self._motifs = MotifFinder(network, self.reference)
 
     def predict(
-        self, sequences: Sequence[str], method: Method, exclude_self: bool = False
+        self,
+        sequences: Sequence[str],
+        method: Method,
+        exclude_self: bool = False,
+        motifs: bool = False,
     ) -> list[Prediction]:
         """One prediction per normalised sequence, in order."""
         mixed = method is Method.DEEPGOPLUS
@@ -65,6 +80,7 @@ class Predictor:
                 components={m: own[start:end] for m, own in components.items()},
                 hits=self._named(found.hits[row]) if found.hits else [],
                 trained_on=self.reference.aspects_of(self.reference.rows_of(sequences[row])),
+                motifs=self._motifs.find(sequences[row]) if motifs else {},
             )
             for row, (start, end) in enumerate(pairwise(bounds))
         ]

@@ -42,6 +42,11 @@ class Reference:
         return [a for n, a in enumerate(Aspect) if any(self.labelled[row, n] for row in rows)]
 
     @cached_property
+    def network_closure(self) -> csr_array:
+        """The vocabulary's closure among the network's terms."""
+        return self.vocabulary.closure[self.network_columns][:, self.network_columns]
+
+    @cached_property
     def labelled(self) -> NDArray[np.bool_]:
         """[protein, aspect]: whether the protein has any label there."""
         return np.asarray(
@@ -80,7 +85,9 @@ class Reference:
         def matrix(name: str) -> csr_array:
             indices, indptr = arrays[f"{name}.indices"], arrays[f"{name}.indptr"]
             shape = len(indptr) - 1, len(arrays["term_ids"])
-            return csr_array((np.ones(len(indices), bool), indices, indptr), shape)
+            result = csr_array((np.ones(len(indices), bool), indices, indptr), shape)
+            result.check_format()  # The kernels do not check bounds.
+            return result
 
         accessions, sequences = json.loads(arrays["proteins"].tobytes())
         vocabulary = Vocabulary(arrays["term_ids"], arrays["aspects"], matrix("closure"))

@@ -33,7 +33,11 @@ class Hits(NamedTuple):
 
 
 class SearchIndex:
-    description = "builtin 1"
+    batch_size = 512
+
+    @staticmethod
+    def describe() -> str:
+        return "builtin 1"
 
     def __init__(self, sequences: Sequence[Codes]) -> None:
         lengths = np.array([len(sequence) for sequence in sequences])

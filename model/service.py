@@ -1,6 +1,7 @@
 """Fills the prediction cache. Workers and commands both predict through it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from protlore.manifest import choose_model
@@ -12,8 +13,6 @@ from protlore.store.database import Database
 
 if TYPE_CHECKING:
     from protlore.model.predictor import Predictor
-
-_BATCH = 512
 
 
 class Service:
@@ -46,14 +45,25 @@ class Service:
         """
         with self._database.snapshot() as connection:
             missing = predictions.missing(connection, sequence_ids, recipe)
-        for start in range(0, len(missing), _BATCH):
-            progress("Predicting", start, len(missing))
+        if not missing:
+            return 0
+        progress("Predicting", 0, len(missing))
+        predictor = self.predictor(recipe.model_id)
+        for start in range(0, len(missing), predictor.batch_size):
             with self._database.snapshot() as connection:
-                batch = sequences.residues(connection, missing[start : start + _BATCH])
-            predictor = self.predictor(recipe.model_id)
-            results = predictor.predict(list(batch.values()), recipe.method, recipe.exclude_self)
+                batch = sequences.residues(
+                    connection, missing[start : start + predictor.batch_size]
+                )
+            results = predictor.predict(
+                list(batch.values()), recipe.method, recipe.exclude_self, recipe.motifs
+            )
+            made = dict(zip(batch, results, strict=True))
             with self._database.transaction() as connection:
-                predictions.write(connection, recipe, dict(zip(batch, results, strict=True)))
-        if missing:
-            progress("Predicting", len(missing), len(missing))
+                if recipe.motifs:
+                    plain = {
+                        id_: replace(prediction, motifs={}) for id_, prediction in made.items()
+                    }
+                    predictions.write(connection, recipe._replace(motifs=False), plain)
+                predictions.write(connection, recipe, made)
+            progress("Predicting", start + len(batch), len(missing))
         return len(missing)

@@ -14,7 +14,7 @@ from protlore.manifest import Manifest
 from protlore.methods import Method
 from protlore.model.calibration import calibrate
 from protlore.model.checkpoint import Checkpoint
-from protlore.model.components import Components
+from protlore.model.components import ENGINES, Components
 from protlore.model.fitting import fit_network
 from protlore.model.presets import TrainingSettings
 from protlore.model.reference import Reference
@@ -61,6 +61,7 @@ def train_model(
     progress: Progress = silent,
 ) -> tuple[Manifest, dict[str, bytes]]:
     """`origin` holds the manifest's `starter`, `ontology` and `sources`."""
+    engine = ENGINES[settings.search].describe()
     training, validation = _split(reference, settings)
     log.info(
         "Training on %s proteins and %s terms, on %s; %s more proteins validate.",
@@ -73,12 +74,11 @@ def train_model(
         training, validation, settings, device, Checkpoint(checkpoint), progress
     )
     log.info("Fitting alpha and the thresholds on the validation proteins.")
-    components = Components(network, training)
-    alpha, calibration = calibrate(components, validation)
+    alpha, calibration = calibrate(Components(network, training, settings.search), validation)
     parts = {"network": network.to_bytes(), "reference": reference.to_bytes()}
     manifest = Manifest(
         format=1,
-        engine=components.index.description,
+        engine=engine,
         **origin,
         settings=settings.model_dump(mode="json"),
         proteins=len(reference.accessions),

@@ -32,6 +32,10 @@ class Vocabulary:
         aspects = np.array([numbers[ontology.terms[term].aspect] for term in ordered], np.int8)
         return cls(ids, aspects, _matrix([ontology.closure(term, route) for term in ordered], ids))
 
+    def columns(self, term_ids: Collection[int] | NDArray[np.integer]) -> NDArray[np.intp]:
+        """Of ids that the vocabulary has."""
+        return np.searchsorted(self.term_ids, np.asarray(term_ids, np.int32))
+
     def propagated(self, annotations: Sequence[Collection[int]]) -> csr_array:
         """Boolean [protein, term], from each protein's term ids."""
         labels = _matrix(annotations, self.term_ids) @ self.closure

@@ -108,10 +108,10 @@ class Worker:
                 self._active = manifest.id
                 try:
                     predictor = self._service.predictor(manifest.id)
+                    predictor.predict(predictor.reference.sequences[:1], manifest.default_method)
                 except ModelError as error:
                     log.error("%s", error)
                 else:
-                    predictor.predict(predictor.reference.sequences[:1], manifest.default_method)
                     log.info("The worker has loaded model %s on %s.", manifest.label, self._device)
 
     @contextmanager

@@ -14,10 +14,10 @@ from protlore.store.tables import job_records, jobs
 _INTERACTIVE_SEQUENCES = 100
 _PREDICTED = """EXISTS (
     SELECT FROM predictions p WHERE p.sequence_id = r.sequence_id
-    AND p.model_id = j.model_id AND p.method = j.method AND p.evidence = '')
+    AND p.model_id = j.model_id AND p.method = j.method AND p.evidence = j.evidence)
 """
 _STATUS = text(f"""
-    SELECT j.model_id, j.method, count(*) AS total,
+    SELECT j.model_id, j.method, j.motifs, count(*) AS total,
         count(*) FILTER (WHERE r.cached) AS cached,
         count(*) FILTER (WHERE NOT r.cached AND r.error IS NULL AND {_PREDICTED}) AS computed,
         count(r.error) AS failed
@@ -26,7 +26,7 @@ _STATUS = text(f"""
 _CLAIMED = text("""
     SELECT EXISTS (
         SELECT FROM pgqueuer q JOIN job_records r
-        ON r.sequence_id = CAST(split_part(q.dedupe_key, ':', 3) AS bigint)
+        ON r.sequence_id = CAST(split_part(q.dedupe_key, ':', 2) AS bigint)
         WHERE q.status = 'picked' AND starts_with(q.dedupe_key, :prefix) AND r.job_id = :id)
 """)
 
@@ -65,7 +65,13 @@ def submit(connection: Connection, records: Sequence[JobRecord], recipe: Recipe)
     sequence_ids = [record.sequence_id for record in records if record.sequence_id]
     missing = set(predictions.missing(connection, sequence_ids, recipe))
     connection.execute(
-        insert(jobs).values(id=job_id, model_id=recipe.model_id, method=recipe.method)
+        insert(jobs).values(
+            id=job_id,
+            model_id=recipe.model_id,
+            method=recipe.method,
+            motifs=recipe.motifs,
+            evidence=recipe.evidence,
+        )
     )
     types = {"job_id": "text", "position": "int4", "record_id": "text", "sequence_id": "int8"}
     rows = (
@@ -83,7 +89,7 @@ def read(connection: Connection, job_id: str) -> Job | None:
     row = connection.execute(_STATUS, {"id": job_id}).one_or_none()
     if row is None:
         return None
-    recipe = Recipe(row.model_id, Method(row.method))
+    recipe = Recipe(row.model_id, Method(row.method), motifs=row.motifs)
     if row.cached + row.computed + row.failed == row.total:
         state = JobState.FAILED if row.failed == row.total else JobState.DONE
     elif row.computed or connection.scalar(
@@ -111,8 +117,13 @@ def fail(connection: Connection, task: queue.Task, error: str) -> None:
     statement = text(f"""
         UPDATE job_records r SET error = :error FROM jobs j
         WHERE j.id = r.job_id AND j.model_id = :model AND j.method = :method
+          AND j.evidence = :evidence
           AND r.sequence_id = :sequence AND r.error IS NULL AND NOT {_PREDICTED}
     """)
-    model_id, method, _ = task.recipe
-    parameters = {"model": model_id, "method": method.value, "sequence": task.sequence_id}
+    parameters = {
+        "model": task.recipe.model_id,
+        "method": task.recipe.method.value,
+        "evidence": task.recipe.evidence,
+        "sequence": task.sequence_id,
+    }
     connection.execute(statement, parameters | {"error": error})

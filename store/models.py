@@ -3,11 +3,10 @@
 import hashlib
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, false, select, update
+from sqlalchemy import Connection, delete, false, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from protlore.errors import ModelError
-from protlore.manifest import Manifest
+from protlore.manifest import Manifest, choose_model
 from protlore.store import bulk, locks
 from protlore.store.database import driver
 from protlore.store.tables import model_parts, models
@@ -22,28 +21,41 @@ def manifests(connection: Connection) -> list[Manifest]:
     return [Manifest.model_validate_json(row) for row in rows]
 
 
-def add(connection: Connection, manifest: Manifest, parts: Iterable[bytes]) -> None:
-    """Store a model and make it the active one."""
+def add(
+    connection: Connection, manifest: Manifest, parts: Iterable[bytes], *, active: bool = True
+) -> None:
+    """Store a model. A store's first one always becomes active."""
     locks.take(connection, locks.Lock.MODELS)
-    stored = set(connection.scalars(select(model_parts.c.sha256).distinct()))
     for part in parts:
-        if (digest := hashlib.sha256(part).hexdigest()) not in stored:
+        digest = hashlib.sha256(part).hexdigest()
+        if _read_part(connection, digest) != part:
+            connection.execute(delete(model_parts).where(model_parts.c.sha256 == digest))
             starts = range(0, len(part), _CHUNK_BYTES)
             chunks = ((digest, n, part[at : at + _CHUNK_BYTES]) for n, at in enumerate(starts))
             types = {"sha256": "text", "chunk": "int4", "data": "bytea"}
             bulk.copy_rows(connection, model_parts.name, types, chunks)
     row = {"id": manifest.id, "manifest": manifest.to_json(), "active": False}
     connection.execute(insert(models).values(row).on_conflict_do_nothing())
+    activate(connection, manifest.id if active else None)
+
+
+def activate(connection: Connection, model_id: str | None) -> Manifest:
+    """None keeps the active model, or else picks the newest."""
+    locks.take(connection, locks.Lock.MODELS)
+    manifest = choose_model(manifests(connection), model_id)
     connection.execute(update(models).where(models.c.active).values(active=false()))
     connection.execute(update(models).where(models.c.id == manifest.id).values(active=True))
+    return manifest
 
 
-def read_parts(connection: Connection, manifest: Manifest) -> dict[str, bytes]:
-    parts = {}
-    for name, digest in manifest.parts.items():
-        query = "SELECT data FROM model_parts WHERE sha256 = %s ORDER BY chunk"
-        chunks = driver(connection).execute(query, [digest], binary=True)
-        parts[name] = b"".join(data for (data,) in chunks)
-        if hashlib.sha256(parts[name]).hexdigest() != digest:
-            raise ModelError(f"The {name} of model {manifest.id} is damaged. Train it again.")
+def read_parts(
+    connection: Connection, manifest: Manifest, names: Iterable[str] | None = None
+) -> dict[str, bytes]:
+    parts = {name: _read_part(connection, manifest.parts[name]) for name in names or manifest.parts}
+    manifest.check_parts(parts)
     return parts
+
+
+def _read_part(connection: Connection, digest: str) -> bytes:
+    query = "SELECT data FROM model_parts WHERE sha256 = %s ORDER BY chunk"
+    return b"".join(data for (data,) in driver(connection).execute(query, [digest], binary=True))

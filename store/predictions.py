@@ -1,6 +1,5 @@
 """The prediction cache: one packed row per sequence and recipe."""
 
-import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection
@@ -62,5 +61,4 @@ def write(connection: Connection, recipe: Recipe, predictions: Mapping[int, Pred
 
 
 def _key(recipe: Recipe) -> tuple[str, str, bytes]:
-    evidence = hashlib.sha256(b"exclude_self").digest() if recipe.exclude_self else b""
-    return recipe.model_id, recipe.method.value, evidence
+    return recipe.model_id, recipe.method.value, recipe.evidence

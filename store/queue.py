@@ -5,6 +5,7 @@ prediction and the end of its task, commit together.
 """
 
 import asyncio
+import json
 import uuid
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -47,16 +48,17 @@ def uninstall(connection: Connection) -> None:
 
 def key_prefix(recipe: Recipe) -> str:
     """A task's key is this, then its sequence id."""
-    return f"{recipe.model_id}:{recipe.method}:"
+    return f"{recipe.model_id}/{recipe.method}/{recipe.evidence.hex()}:"
 
 
 def enqueue(
     connection: Connection, sequence_ids: Collection[int], recipe: Recipe, priority: Priority
 ) -> None:
     """A task that is waiting already is kept, at the higher of the two priorities."""
-    keys: list[str | None] = [f"{key_prefix(recipe)}{id_}" for id_ in sorted(set(sequence_ids))]
+    ids = sorted(set(sequence_ids))
+    keys: list[str | None] = [f"{key_prefix(recipe)}{id_}" for id_ in ids]
     if count := len(keys):
-        payloads: list[bytes | None] = [str(key).encode() for key in keys]
+        payloads: list[bytes | None] = [json.dumps([id_, *recipe]).encode() for id_ in ids]
         asyncio.run(
             _queries(connection).enqueue(
                 [_ENTRYPOINT] * count,
@@ -79,8 +81,8 @@ def claim(connection: Connection, worker: uuid.UUID, count: int, lease: timedelt
     )
     tasks = []
     for entry in entries:
-        model_id, method, sequence_id = (entry.payload or b"").decode().split(":")
-        tasks.append(Task(int(sequence_id), Recipe(model_id, Method(method)), entry))
+        sequence_id, model_id, method, *options = json.loads(entry.payload or b"")
+        tasks.append(Task(sequence_id, Recipe(model_id, Method(method), *options), entry))
     return tasks
 
 
@@ -127,7 +129,7 @@ def _lock(connection: Connection, tasks: Sequence[Task]) -> None:
     """Lock the rows in the order that `enqueue` does, so that the two cannot deadlock."""
     query = text("""
         SELECT FROM pgqueuer WHERE id = ANY(:ids)
-        ORDER BY CAST(split_part(dedupe_key, ':', 3) AS bigint), id FOR UPDATE
+        ORDER BY CAST(split_part(dedupe_key, ':', 2) AS bigint), id FOR UPDATE
     """)
     connection.execute(query, {"ids": [task.entry.id for task in tasks]})
 

@@ -194,6 +194,8 @@ jobs = Table(
     Column("id", Id, primary_key=True),
     Column("model_id", ForeignKey("models.id"), nullable=False),
     Column("method", Id, nullable=False),
+    Column("motifs", Boolean, nullable=False),
+    Column("evidence", LargeBinary, nullable=False),
     Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
 )
 

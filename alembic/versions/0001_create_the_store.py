@@ -166,6 +166,8 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(collation="C"), nullable=False),
         sa.Column("model_id", sa.Text(collation="C"), nullable=False),
         sa.Column("method", sa.Text(collation="C"), nullable=False),
+        sa.Column("motifs", sa.Boolean(), nullable=False),
+        sa.Column("evidence", sa.LargeBinary(), nullable=False),
         sa.Column(
             "created_at",
             sa.DateTime(timezone=True),

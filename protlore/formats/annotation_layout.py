@@ -67,14 +67,19 @@ class Layout:
     is_gaf: bool = False
 
 
-def find_layout(lines: list[str], report: Report) -> Layout:
+def find_separator(lines: list[str]) -> tuple[str, dict[int, list[str]]]:
+    """The separator that sets most GO ids apart, and the first such rows' cells by line index."""
     with_terms = (n for n, s in enumerate(lines) if _TERM_CELL.search(s) and not _COMMENT.match(s))
     sample = list(islice(with_terms, _ROWS_THAT_VOTE))
     by_separator = (
         (separator, {n: cells for n in sample if _is_record(cells := _split(lines[n], separator))})
         for separator in SEPARATORS
     )
-    separator, rows = max(by_separator, key=lambda candidate: len(candidate[1]))
+    return max(by_separator, key=lambda candidate: len(candidate[1]))
+
+
+def find_layout(lines: list[str], report: Report) -> Layout:
+    separator, rows = find_separator(lines)
     if not rows:
         raise InputError(
             "no annotations found: no row has a protein id and a GO id. Expected a GAF, or a "

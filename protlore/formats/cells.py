@@ -34,9 +34,12 @@ class Cells:
         text = pa.array(lines, pa.string())
         is_data = pc.invert(pc.match_substring_regex(text, _COMMENT_OR_EMPTY))
         text = text.filter(is_data)
-        if separator == "\t":
-            rows = pc.split_pattern(text, separator)
-            values = _unquoted(pc.ascii_trim_whitespace(rows.values))
+        if separator == "\t" or not pc.any(pc.match_substring(text, '"')).as_py():
+            if separator == " ":
+                rows = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(text))
+            else:
+                rows = pc.split_pattern(text, separator)
+            values = _unquoted(pc.utf8_trim_whitespace(rows.values))
         else:
             split = [split_line(line, separator) for line in text.to_pylist()]
             rows = pa.array(split, pa.list_(pa.string()))

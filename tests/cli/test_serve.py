@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx2
 import psutil
@@ -14,6 +15,7 @@ import pytest
 
 from tests.world import UBIQUITIN, member, mutated
 
+API_DOCS = Path(__file__).parents[2] / "docs/api.md"
 PREDICT = """mutation($f: String) { predict(fasta: $f, wait: 120) { cached computed results
     { nodes { prediction { model { starter } terms { score term { name } } } } } } }"""
 
@@ -39,9 +41,13 @@ def read_until(process, pattern):
     return match[0], said
 
 
+def post(url, query, **variables):
+    body = {"query": query, "variables": variables}
+    return httpx2.post(url, json=body, timeout=150, trust_env=False).json()
+
+
 def predict(url, residues):
-    body = {"query": PREDICT, "variables": {"f": residues}}
-    return httpx2.post(url, json=body, timeout=150, trust_env=False).json()["data"]["predict"]
+    return post(url, PREDICT, f=residues)["data"]["predict"]
 
 
 def test_demo_resumes_after_a_kill_serves_and_cleans_up(tmp_path):
@@ -55,7 +61,7 @@ def test_demo_resumes_after_a_kill_serves_and_cleans_up(tmp_path):
         assert "starter-obo" not in said
         _, url, *_, body = shlex.split(example)
         assert url.startswith("http://127.0.0.1:")
-        reply = httpx2.post(url, json=json.loads(body), trust_env=False).json()
+        reply = post(url, **json.loads(body))
         assert reply["data"]["protein"]["name"] == "Cellular tumor antigen p53"
         residues = mutated(UBIQUITIN, 0, 0.1)
         fresh, again = predict(url, residues), predict(url, residues.lower() + "*")
@@ -63,6 +69,12 @@ def test_demo_resumes_after_a_kill_serves_and_cleans_up(tmp_path):
         prediction = fresh["results"]["nodes"][0]["prediction"]
         assert prediction["model"]["starter"]
         assert any("ubiquitin" in scored["term"]["name"] for scored in prediction["terms"])
+        examples = re.findall(r"```graphql\n(.*?)```", API_DOCS.read_text(), re.DOTALL)
+        replies = [post(url, example) for example in examples]
+        assert len(replies) == 4
+        assert all(
+            "errors" not in reply and None not in reply["data"].values() for reply in replies
+        )
     assert process.returncode == 0
     assert not (tmp_path / "postgres/data/postmaster.pid").exists()
     with started(environment, "demo") as process:

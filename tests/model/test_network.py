@@ -50,10 +50,10 @@ def test_values(seed, widths, lengths):
     weights, sequences = random_case(seed, widths, lengths)
     expected = literal(weights, sequences)
     batch = Batch.of(sequences)
-    kernel = convolution.differentiable_maxima(weights, batch)
+    kernel = convolution.differentiable_maxima(weights, batch).values
     torch.testing.assert_close(kernel, expected, atol=0.01, rtol=0)
     torch.testing.assert_close(
-        convolution.conv1d_maxima(weights, batch), expected, atol=1e-5, rtol=0
+        convolution.conv1d_maxima(weights, batch).values, expected, atol=1e-5, rtol=0
     )
 
 
@@ -61,7 +61,7 @@ def test_no_sum_overflows_at_either_extreme():
     weight = torch.zeros(128, CHANNELS, 32)
     weight[:, 1], weight[:, 2] = 3.0, -3.0
     sequences = [np.full(2000, code, np.uint8) for code in (1, 2)]
-    maxima = convolution.differentiable_maxima([weight], Batch.of(sequences))
+    maxima = convolution.differentiable_maxima([weight], Batch.of(sequences)).values
     torch.testing.assert_close(maxima, literal([weight], sequences), atol=0, rtol=0.003)
 
 
@@ -75,7 +75,7 @@ def test_gradients(path):
         upstream[:, layer] *= ~((gaps > 1e-6) & (gaps < 0.005)).any(dim=2)
     assert (upstream != 0).float().mean() > 0.8
     expected = torch.autograd.grad(literal(weights, sequences), weights, upstream)
-    found = torch.autograd.grad(path(weights, Batch.of(sequences)), weights, upstream)
+    found = torch.autograd.grad(path(weights, Batch.of(sequences)).values, weights, upstream)
     torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
 
 

@@ -23,7 +23,7 @@ def test_the_paper_s_equations(mini_go, method, expected):
     some = Hits(np.arange(3), np.array([100.0, 60, 40]), np.zeros(3), np.ones(3))
     none = Hits(*(column[:0] for column in some))
     scores = method([some, none], reference)
-    columns = np.searchsorted(reference.vocabulary.term_ids, [KINASE, BINDING, NUCLEUS])
+    columns = reference.vocabulary.columns([KINASE, BINDING, NUCLEUS])
     np.testing.assert_allclose(scores[0, columns], expected, rtol=1e-6)
     assert not scores[1].any()
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from protlore.formats.predictions import write_cafa, write_tsv
 from protlore.manifest import Calibration, Manifest
 from protlore.methods import Method
-from protlore.prediction import Hit, Prediction
+from protlore.prediction import Hit, Motif, Prediction
 from protlore.terms import Aspect
 
 MODEL = Manifest(
@@ -41,6 +41,7 @@ def prediction(scores, components=(), hits=(), trained_on=()):
 )
 def test_packing_loses_nothing(scores, components, hits, trained_on):
     original = prediction(scores, components, hits, trained_on)
+    original.motifs.update({term: [Motif(3, 1, 8, 0.25)] for term in scores})
     np.testing.assert_equal(vars(Prediction.unpack(original.pack())), vars(original))
 
 

@@ -1,0 +1,111 @@
+"""What the benchmarks share. Each takes a data folder, and a work folder that it may fill."""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn import functional
+
+from protlore.formats.model_file import read_model
+from protlore.model.alphabet import CHANNELS, Codes, encode
+from protlore.model.convolution import PADDED_LENGTH, Batch
+from protlore.model.evaluation.inputs import read_sequences
+from protlore.model.network import Network
+from protlore.model.predictor import Predictor
+from protlore.report import Report
+
+YEAST = "proteomes/yeast_2022-08.fasta.gz"
+MODEL = "cafa3.model"
+
+Result = TypeVar("Result")
+
+_LITERAL_SAMPLE = 64
+
+
+class Run(NamedTuple):
+    output: str
+    seconds: float
+    peak_gigabytes: float
+
+
+def folders(description: str | None) -> tuple[Path, Path]:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="has cafa3/ and proteomes/: see docs/benchmarks.md")
+    parser.add_argument("work", type=Path, help="for stores, the trained model and outputs")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    return options.data.absolute(), options.work.absolute()
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def start_protlore(home: Path, *arguments: object) -> subprocess.Popen[str]:
+    """On an embedded store of the benchmark's own, never the user's."""
+    environment = os.environ | {"PROTLORE_HOME": str(home), "PROTLORE_DATABASE_URL": ""}
+    command = [sys.executable, "-m", "protlore.cli", *map(str, arguments)]
+    return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+
+
+def protlore(home: Path, *arguments: object) -> Run:
+    start = time.perf_counter()
+    with start_protlore(home, *arguments) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"protlore {arguments[0]} failed.")
+    return Run(output, time.perf_counter() - start, usage.ru_maxrss / 2**20)
+
+
+def model_file(work: Path) -> Path:
+    if not (work / MODEL).exists():
+        sys.exit("Run benchmarks/cafa3.py with this work folder first: it trains the model.")
+    return work / MODEL
+
+
+def load_predictor(work: Path) -> Predictor:
+    return Predictor(*read_model(model_file(work)), torch.device("cpu"))
+
+
+def sequences_in(path: Path) -> list[Codes]:
+    return [encode(residues) for residues in read_sequences(path, Report()).values()]
+
+
+def triple(values: Iterable[float], digits: int = 3) -> str:
+    return " / ".join(f"{value:.{digits}f}" for value in values)
+
+
+@torch.inference_mode()
+def literal_scores(network: Network, sequences: Sequence[Codes]) -> NDArray[np.float32]:
+    """The network as the paper states it: fp32 conv1d on one-hot input padded to 2,000."""
+    parts = []
+    for start in range(0, len(sequences), 16):
+        codes = Batch.of(sequences[start : start + 16]).codes[:, :PADDED_LENGTH]
+        one_hot = functional.one_hot(torch.from_numpy(codes).long(), CHANNELS).transpose(1, 2)
+        features = [
+            functional.conv1d(one_hot.float(), weight.permute(2, 1, 0), bias).amax(dim=2)
+            for weight, bias in zip(network.convolutions, network.bias, strict=True)
+        ]
+        parts.append(network.output(torch.cat(features, dim=1)).sigmoid())
+    return torch.cat(parts).numpy()
+
+
+def time_literal(network: Network, sequences: Sequence[Codes]) -> tuple[float, float]:
+    """Its proteins a second on a sample, and the largest difference from the network's scores."""
+    short = [codes for codes in sequences if len(codes) <= PADDED_LENGTH]
+    sample = random.Random(0).sample(short, _LITERAL_SAMPLE)
+    literal_scores(network, sample[:2])
+    expected, seconds = timed(lambda: literal_scores(network, sample))
+    return len(sample) / seconds, float(np.abs(network.scores(sample) - expected).max())

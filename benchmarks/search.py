@@ -1,0 +1,68 @@
+"""The built-in search against DIAMOND --more-sensitive, on the CAFA3 training set."""
+
+import subprocess
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import torch
+
+from harness import YEAST, folders, load_predictor, sequences_in, timed, triple
+from protlore.evidence import TRAINING
+from protlore.formats.obo import read_obo
+from protlore.formats.text import open_blocks
+from protlore.methods import Method
+from protlore.model.alphabet import encode
+from protlore.model.components import Components
+from protlore.model.diamond import write_fasta
+from protlore.model.evaluation import inputs
+from protlore.model.evaluation.scoring import score
+from protlore.model.metrics import Curve, steps_reached
+from protlore.model.search import SearchIndex
+from protlore.report import Report
+
+SETTINGS = [[], ["-c1"], ["-c1", "--algo", "1"]]
+
+data, work = folders(__doc__)
+predictor = load_predictor(work)
+reference = predictor.reference
+
+with open_blocks(data / "cafa3/go.obo.gz") as blocks:
+    ontology = read_obo(blocks, Report())
+truth = inputs.read_labels(data / "cafa3/truth.tsv", ontology, Report(), TRAINING)
+targets = inputs.read_sequences(data / "cafa3/test.fasta.gz", Report())
+for engine in "builtin", "diamond":
+    components = Components(predictor.components.network, reference, engine)
+    found = components.run([targets[name] for name in truth], [Method.HOMOLOGY])
+    steps = steps_reached(found.scores[Method.HOMOLOGY].astype(np.float64).round(3))
+    predicted = inputs.Predicted(found.rows, reference.vocabulary.term_ids[found.columns], steps)
+    aspects = score(predicted, truth, None, ontology, "deepgoplus").aspects.values()
+    print(f"Fmax of homology, {engine}:", triple((Curve.of(a.plain).f.max() for a in aspects), 4))
+
+
+def diamond(*arguments: object) -> None:
+    common = ["--db", work / "reference.dmnd", "--threads", torch.get_num_threads(), "--quiet"]
+    subprocess.run(["diamond", *map(str, [*arguments, *common])], check=True)
+
+
+def diamond_seconds(queries: Path) -> float:
+    """With its database made, and the quickest of its settings."""
+    blastp = partial(diamond, "blastp", "--more-sensitive", "-q", queries, "-o", work / "hits.tsv")
+    seconds = {" ".join(flags): timed(partial(blastp, *flags))[1] for flags in SETTINGS}
+    print("  DIAMOND:", {flags: round(value, 2) for flags, value in seconds.items()})
+    return min(seconds.values())
+
+
+subjects = [encode(residues) for residues in reference.sequences]
+diamond("makedb", "--in", write_fasta(work / "reference.faa", subjects))
+yeast = sequences_in(data / YEAST)
+index, building = timed(lambda: SearchIndex(subjects))
+ours = timed(lambda: index.search(yeast))[1]
+theirs = diamond_seconds(write_fasta(work / "queries.faa", yeast))
+print(f"yeast: {ours:.1f} s against {theirs:.1f} s, ratio {theirs / ours:.1f}")
+print(f"with the index's {building:.1f} s: ratio {theirs / (ours + building):.1f}")
+query = sorted(yeast, key=len)[len(yeast) // 2]
+ours = median(timed(lambda: index.search([query]))[1] for _ in range(5))
+theirs = diamond_seconds(write_fasta(work / "queries.faa", [query]))
+print(f"one query: {ours * 1000:.1f} ms against {theirs:.2f} s, ratio {theirs / ours:.0f}")

@@ -1,0 +1,103 @@
+"""protlore model"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from protlore.cli import console
+from protlore.cli.options import store
+from protlore.cli.output import replacing
+from protlore.errors import NoOntologyError
+
+app = typer.Typer(help="List, switch and move models.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_models() -> None:
+    """Show the models, the active one first."""
+    from protlore.store import models
+
+    with store() as database, database.snapshot() as connection:
+        found = models.manifests(connection)
+    rows = [
+        (
+            m.label,
+            "no" if n else "yes",
+            m.ontology,
+            m.proteins,
+            m.settings["search"],
+            m.fmax_summary,
+        )
+        for n, m in enumerate(found)
+    ]
+    header = "id", "active", "ontology", "proteins", "search", "validation Fmax, MF / BP / CC"
+    console.print_table([header, *rows])
+
+
+@app.command()
+def show(
+    model: Annotated[str | None, typer.Argument(help="Default: the active one.")] = None,
+) -> None:
+    """Print a model's sources, settings, validation figures and thresholds as JSON."""
+    from protlore.manifest import choose_model
+    from protlore.store import models
+
+    with store() as database, database.snapshot() as connection:
+        manifest = choose_model(models.manifests(connection), model)
+    print(json.dumps({"id": manifest.id} | manifest.model_dump(mode="json"), indent=2))
+
+
+@app.command()
+def activate(model: Annotated[str, typer.Argument(help="Its id.")]) -> None:
+    """Make a model the default. Running servers and workers follow."""
+    from protlore.store import models
+
+    with store() as database, database.transaction() as connection:
+        manifest = models.activate(connection, model)
+    console.say(f"Model {manifest.label} is active.")
+
+
+@app.command()
+def export(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="The file to write.")],
+    model: Annotated[str | None, typer.Option(help="Default: the active one.")] = None,
+) -> None:
+    """Write a model, with its reference sequences and labels, to one file."""
+    from protlore.formats.model_file import write_model
+    from protlore.manifest import choose_model
+    from protlore.store import models
+
+    with replacing(file) as draft, store() as database, database.snapshot() as connection:
+        manifest = choose_model(models.manifests(connection), model)
+        write_model(draft, manifest, models.read_parts(connection, manifest))
+    console.say(f"Wrote model {manifest.label} to {file}.")
+
+
+@app.command("import")
+def import_model(
+    file: Annotated[Path, typer.Argument(help="A file from `model export`.")],
+    activate: Annotated[bool, typer.Option(help="Make it the default.")] = True,
+) -> None:
+    """Add a model from a file. A damaged file is refused."""
+    from protlore.formats.model_file import read_model
+
+    manifest, parts = read_model(file)
+    import torch
+
+    from protlore.model.predictor import Predictor
+    from protlore.store import models, ontology
+
+    term_ids = Predictor(manifest, parts, torch.device("cpu")).reference.vocabulary.term_ids
+    with store() as database, database.transaction() as connection:
+        known = ontology.read(connection).current
+        if not known:
+            raise NoOntologyError
+        models.add(connection, manifest, parts.values(), active=activate)
+    if unknown := len(set(term_ids.tolist()) - known.keys()):
+        console.say(
+            f"{unknown:,} of its {len(term_ids):,} terms are not in the loaded ontology, and are "
+            f"not shown until one that has them is. It was trained on {manifest.ontology}."
+        )
+    print(manifest.id)

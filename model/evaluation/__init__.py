@@ -1,0 +1,1 @@
+"""Scores predictions against a truth, by the rules of CAFA or of the DeepGOPlus paper."""
