@@ -27,7 +27,7 @@ def evaluate(predictions: Path, truth: str, protocol: str, *more: object) -> lis
     options = ["--protocol", protocol, "--json", *files, *more]
     result = json.loads(protlore(home, "evaluate", predictions, cafa3 / truth, *options).output)
     aspects: list[dict[str, Any]] = list(result["aspects"].values())
-    figures = (triple(own[name] for own in aspects) for name in ("fmax", "smin", "aupr"))
+    figures = (triple((own[name] for own in aspects), 4) for name in ("fmax", "smin", "aupr"))
     print("| " + " | ".join([predictions.stem, truth, protocol, *figures]) + " |", flush=True)
     return aspects
 

@@ -188,3 +188,5 @@ def _print_figures(
         f"training set (by {shared['compared_by']}). Labelled there in a tested aspect, "
         f"MF / BP / CC: {same_aspect}."
     )
+    if shared["compared_by"] == "id":
+        print("A protein may be there under another id: --sequences finds those too.")

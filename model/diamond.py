@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from protlore.errors import ModelError
-from protlore.model.alphabet import Codes, decode
+from protlore.model.alphabet import Codes, decode, encode
 from protlore.model.search import MAX_EVALUE, MAX_HITS, Hits
 
 # Without --ignore-warnings, a first record that looks like DNA fails the whole run.
@@ -35,7 +35,11 @@ class DiamondIndex:
         self._folder = Path(tempfile.mkdtemp(prefix="protlore-diamond-"))
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._database = self._folder / "reference.dmnd"
-        fasta = write_fasta(self._folder / "reference.faa", sequences)
+        # makedb refuses --ignore-warnings, and fails if one of the first ten records looks like
+        # DNA. So ten lead that do not, and that are too short to be hit.
+        fasta = write_fasta(
+            self._folder / "reference.faa", [encode("E")] * 10 + list(sequences), first=-10
+        )
         _run("makedb", "--in", fasta, "--db", self._database, *_threads())
         fasta.unlink()
 
@@ -65,10 +69,10 @@ def _hits(rows: list[tuple[float, ...]]) -> Hits:
     return Hits(subjects.astype(np.int64), bitscores, evalues, identities)
 
 
-def write_fasta(path: Path, sequences: Sequence[Codes]) -> Path:
+def write_fasta(path: Path, sequences: Sequence[Codes], first: int = 0) -> Path:
     """Row numbers serve as ids, so no text of a user's reaches the program."""
     with path.open("w") as file:
-        file.writelines(f">{row}\n{decode(codes)}\n" for row, codes in enumerate(sequences))
+        file.writelines(f">{row}\n{decode(codes)}\n" for row, codes in enumerate(sequences, first))
     return path
 
 

@@ -18,7 +18,7 @@ IDENTITY_BINS = {
 }
 NO_HIT = -1.0
 
-_DRAWS_AT_ONCE = 100
+_CELLS_AT_ONCE = 2**22
 
 
 @dataclass
@@ -83,9 +83,10 @@ def _headline(scored: Scored, draws: Doubles) -> Mapping[str, Doubles]:
 def _intervals(scored: Scored, resamples: int) -> dict[str, tuple[float, float]]:
     rng, count = np.random.default_rng(0), len(scored.plain.true)
     samples: dict[str, list[Doubles]] = {}
-    for done in range(0, resamples, _DRAWS_AT_ONCE):
-        size = min(_DRAWS_AT_ONCE, resamples - done)
-        draws = rng.multinomial(count, np.full(count, 1 / count), size).astype(np.float64)
+    at_once = 1 + _CELLS_AT_ONCE // count
+    for done in range(0, resamples, at_once):
+        picks = rng.integers(count, size=(min(at_once, resamples - done), count))
+        draws = np.array([np.bincount(own, minlength=count) for own in picks], np.float64)
         for name, values in _headline(scored, draws).items():
             samples.setdefault(name, []).append(values)
     return {

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,11 +75,12 @@ def positive_rows(
 
 def read_labels(path: Path, ontology: Ontology, report: Report, codes: Collection[str]) -> Labels:
     labels: Labels = defaultdict(set)
+    resolve = cache(partial(scored_term, ontology=ontology))
     for line, protein, given in positive_rows(
         path, ontology, report, codes, ["line", "protein", "term_id"]
     ):
         try:
-            term_id = scored_term(given, ontology)
+            term_id = resolve(given)
         except InputError as error:
             report.stored -= 1
             report.skip(line, str(error))

@@ -106,7 +106,7 @@ def _propagated(
         for term in np.flatnonzero(steps.any(axis=1)):
             ancestors = closure.indices[closure.indptr[term] : closure.indptr[term + 1]]
             steps[ancestors] = np.maximum(steps[ancestors], steps[term])
-        cells = np.flatnonzero(steps)
+        cells = np.flatnonzero(steps > 0)
         columns, rows = np.divmod(cells, count)
         parts.append(
             ((rows + first).astype(np.int32), columns.astype(np.int32), steps.ravel()[cells])

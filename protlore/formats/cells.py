@@ -32,11 +32,14 @@ class Cells:
 
     def __init__(self, lines: list[str], first_line: int, separator: str) -> None:
         text = pa.array(lines, pa.string())
-        is_data = pc.invert(pc.match_substring_regex(text, _COMMENT_OR_EMPTY))
+        # Nearly every line starts with a letter, which spares it the pattern.
+        unsure = pc.invert(pc.ascii_is_alnum(pc.utf8_slice_codeunits(text, 0, 1)))
+        is_other = pc.match_substring_regex(text.filter(unsure), _COMMENT_OR_EMPTY)
+        is_data = pc.invert(pc.replace_with_mask(unsure, unsure, is_other))
         text = text.filter(is_data)
-        if separator == "\t" or not pc.any(pc.match_substring(text, '"')).as_py():
+        if separator == "\t" or not any('"' in line for line in lines):
             if separator == " ":
-                rows = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(text))
+                rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(text))
             else:
                 rows = pc.split_pattern(text, separator)
             values = _unquoted(pc.utf8_trim_whitespace(rows.values))

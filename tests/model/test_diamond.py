@@ -27,6 +27,12 @@ def test_every_query_gets_its_own_hits():
 
 
 @needs_diamond
+def test_a_reference_may_start_with_a_peptide_that_looks_like_dna():
+    (hits,) = DiamondIndex(codes("queries.faa")).search([encode(UBIQUITIN)])
+    assert hits.subjects.tolist() == [3]
+
+
+@needs_diamond
 def test_ties_are_cut_at_25_after_self_hits_are_dropped():
     index = DiamondIndex(codes("ties_reference.faa"))
     (hits,) = index.search([encode(UBIQUITIN)], [[0, 1, 2]])
