@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from protlore.model.alphabet import AMINO_ACIDS, Codes
 from protlore.model.scoring import MASKED, SCORES
+from protlore.model.simd import prefetch
 from protlore.model.threads import kernel
 
 MARGIN = 14
@@ -95,14 +96,18 @@ def _extend(query: Codes, reference: Codes, at: int, diagonal: int, step: int) -
 @kernel
 def _similar_entries(contexts: Longs, context: int, chosen: Longs) -> int:
     """Write the numbers of the contexts that resemble `context` to `chosen`, and count them."""
-    count = 0
+    # Two loops, because only one without a branch is vectorised.
     for n in range(len(contexts)):
         differences = contexts[n] ^ context
         differences |= differences >> 2
         differences = (differences | differences >> 1) & _LOW_BITS
-        # The product sums the one bit of each four into the highest four.
-        different = differences * _LOW_BITS >> 4 * (len(_CONTEXT) - 1) & 15
-        if different <= len(_CONTEXT) - _CONTEXT_MATCHES:
+        differences += differences >> 32
+        differences += differences >> 16
+        differences += differences >> 8
+        chosen[n] = differences + (differences >> 4) & 15
+    count = 0
+    for n in range(len(contexts)):
+        if chosen[n] <= len(_CONTEXT) - _CONTEXT_MATCHES:
             chosen[count] = n
             count += 1
     return count
@@ -129,7 +134,10 @@ def find_segments(query: Codes, reference: Codes, index: SeedIndex) -> Longs:
             contexts[first : starts[seed + 1]], _context_at(query, at), chosen
         )
         for n in range(similar):
-            diagonal = positions[first + chosen[n]] - at
+            chosen[n] = positions[first + chosen[n]]
+            prefetch(reference, chosen[n])
+        for n in range(similar):
+            diagonal = chosen[n] - at
             slot = diagonal & (_DIAGONAL_SLOTS - 1)
             if extended[slot, 0] == diagonal and extended[slot, 1] > at:
                 continue

@@ -10,6 +10,7 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
@@ -72,6 +73,20 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=1)
 
     return types.void(array, types.intp, _Vector(array.dtype)), emit
+
+
+@_intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """prefetch(array, index): start to bring this element into the cache, without waiting."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, word = _address(context, builder, signature, arguments), ir.IntType(32)
+        address = builder.bitcast(address, ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])  # Read, keep close, data.
+
+    return types.void(array, types.intp), emit
 
 
 @_intrinsic
