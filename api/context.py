@@ -16,6 +16,8 @@ from protlore.store.release import Release
 Result = TypeVar("Result")
 Items = TypeVar("Items", bound=Sized)
 
+_STATEMENT_COST = 100
+
 
 class Context:
     release: Release
@@ -47,6 +49,7 @@ class Context:
 
     async def read(self, read: Callable[..., Result], *arguments: object) -> Result:
         """Call read(connection, *arguments)."""
+        self.spend(_STATEMENT_COST)
 
         def call(connection: Connection) -> Result:
             return read(connection, *arguments)
@@ -71,14 +74,18 @@ class Context:
         return loader.load(key)
 
     def counted(self, items: Items) -> Items:
-        """Count a list that goes into the reply, and stop a reply that grows past the limit."""
-        self._objects += len(items)
+        """Count a list that goes into the reply."""
+        self.spend(len(items))
+        return items
+
+    def spend(self, objects: int) -> None:
+        """Count objects, or work worth as many, and stop a reply that grows past the limit."""
+        self._objects += objects
         if self._objects > limits.REPLY_OBJECTS:
             raise LimitError(
-                f"The reply would have more than {limits.REPLY_OBJECTS:,} objects. "
+                f"The reply would take more than {limits.REPLY_OBJECTS:,} objects to build. "
                 "Ask for smaller pages, or nest fewer lists."
             )
-        return items
 
     def forget(self) -> None:
         """Give up the snapshot and all that was read from it. The next read sees the store anew."""
@@ -88,8 +95,8 @@ class Context:
             self.resources.idle.put_nowait(self._reader)
             self._reader = None
 
-    def next_event(self) -> None:
-        """Each event of a subscription is a reply of its own."""
+    def renew_budget(self) -> None:
+        """Waiting for a job is not part of a reply, and each event is a reply of its own."""
         self._objects = 0
 
     def close(self) -> None:

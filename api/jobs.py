@@ -78,6 +78,7 @@ async def follow(context: Context, job_id: str, seconds: float = math.inf) -> As
     start, previous = time.monotonic(), None
     while True:
         context.forget()
+        context.renew_budget()
         job = await context.read(jobs.read, job_id)
         if job is None:
             raise NotFoundError("There is no job with this id.")

@@ -126,7 +126,6 @@ class Subscription:
     @strawberry.subscription(description="The job now, and at each change until it ends.")
     async def job(self, info: Info, id: strawberry.ID) -> AsyncGenerator[Job, None]:
         async for job in follow(info.context, id):
-            info.context.next_event()
             yield job
 
 

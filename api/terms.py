@@ -22,6 +22,7 @@ MaxDistance = Annotated[int | None, strawberry.argument("The most edges to follo
 CrossAspect = Annotated[bool, strawberry.argument("Also follow edges that leave the aspect.")]
 
 _PROPAGATING = [Relation.IS_A, Relation.PART_OF]
+_VISITS_PER_OBJECT = 8
 
 
 @strawberry.type(description="A term of the Gene Ontology.")
@@ -95,7 +96,9 @@ class Term:
     ) -> "TermPage":
         start = page_start(first, after)
         route = _route(relations, cross_aspect, max_distance)
+        info.context.spend(1)
         found = info.context.release.ontology.descendants(self.term.id, route, max_distance)
+        info.context.spend(len(found) // _VISITS_PER_OBJECT)
         nodes = Term.all_of(info.context, found[start : start + first])
         page_info = PageInfo.at(start, len(nodes), len(found))
         return TermPage(total_count=len(found), nodes=nodes, page_info=page_info)
@@ -113,11 +116,13 @@ class Term:
         from protlore.api.proteins import ProteinPage
 
         wanted = filter or NO_FILTER
+        info.context.spend(1)
         ids = (
             info.context.release.ontology.ids_under(self.term.id)
             if wanted.admits(self.term)
             else []
         )
+        info.context.spend(len(ids))
         arguments = ids, wanted.selection()
         return await ProteinPage.read(
             info.context, protein_lookup.annotated_to, arguments, first, after

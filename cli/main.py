@@ -77,6 +77,8 @@ def main() -> None:
             f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}"
         )
         sys.exit(1)
+    finally:
+        gc.freeze()  # Or the interpreter would take seconds to sort out a heap that it is leaving.
 
 
 def _terminate(number: int, frame: object) -> None:

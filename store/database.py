@@ -50,6 +50,8 @@ class Database:
             raise StoreError(f"Protlore needs PostgreSQL {OLDEST_VERSION} or newer.")
         # No statement here runs long enough to repay its compilation.
         connection.execute("SET jit = off")
+        # A plan kept from when a table was empty would scan it once it has grown.
+        connection.execute("SET plan_cache_mode = force_custom_plan")
         if self._statement_seconds:
             connection.execute(f"SET statement_timeout = {int(self._statement_seconds * 1000)}")
         connection.commit()

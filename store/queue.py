@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _ENTRYPOINT = "predict"
 _CHANNEL = "ch_pgqueuer"
+_ENQUEUED_AT_ONCE = 200  # The statement takes time in the square of its rows.
 
 
 class Priority(IntEnum):
@@ -55,19 +56,20 @@ def enqueue(
     connection: Connection, sequence_ids: Collection[int], recipe: Recipe, priority: Priority
 ) -> None:
     """A task that is waiting already is kept, at the higher of the two priorities."""
-    ids = sorted(set(sequence_ids))
-    keys: list[str | None] = [f"{key_prefix(recipe)}{id_}" for id_ in ids]
-    if count := len(keys):
-        payloads: list[bytes | None] = [json.dumps([id_, *recipe]).encode() for id_ in ids]
-        asyncio.run(
-            _queries(connection).enqueue(
-                [_ENTRYPOINT] * count,
-                payloads,
-                [priority.value] * count,
-                dedupe_key=keys,
+    ordered = sorted(set(sequence_ids))
+
+    async def in_parts() -> None:
+        for start in range(0, len(ordered), _ENQUEUED_AT_ONCE):
+            ids = ordered[start : start + _ENQUEUED_AT_ONCE]
+            await _queries(connection).enqueue(
+                [_ENTRYPOINT] * len(ids),
+                [json.dumps([id_, *recipe]).encode() for id_ in ids],
+                [priority.value] * len(ids),
+                dedupe_key=[f"{key_prefix(recipe)}{id_}" for id_ in ids],
                 on_conflict="update_priority",
             )
-        )
+
+    asyncio.run(in_parts())
 
 
 def claim(connection: Connection, worker: uuid.UUID, count: int, lease: timedelta) -> list[Task]:

@@ -57,6 +57,12 @@ def test_a_reply_cannot_grow_without_bound(reply, monkeypatch):
     assert reply(query)["errors"][0]["extensions"]["code"] == "LIMIT_EXCEEDED"
 
 
+def test_work_counts_even_if_it_lists_nothing(reply, monkeypatch):
+    monkeypatch.setattr(limits, "REPLY_OBJECTS", 1000)
+    query = ROOT % "descendants { nodes { proteins { totalCount } } }"
+    assert reply(query)["errors"][0]["extensions"]["code"] == "LIMIT_EXCEEDED"
+
+
 def test_an_internal_error_shows_nothing_of_itself(reply, monkeypatch):
     monkeypatch.setattr(protein_lookup, "_COLUMNS", "secret_column")
     result = reply('{ protein(id: "P1") { id } }')

@@ -66,11 +66,11 @@ def test_a_sequence_that_many_jobs_want_is_computed_once(submit, look, worker, o
 
 
 def test_a_small_job_goes_before_a_large_one(submit, look, worker, on_batch):
-    submit(**{f"s{n}": random_protein(n, 30) for n in range(150)})
+    submit(**{f"s{n}": random_protein(n, 30) for n in range(250)})
     small, states = submit(a=member(0, 50)), []
     on_batch(lambda _: states.append(look(small)["state"]))
     worker.drain()
-    assert (small["state"], states) == ("QUEUED", ["RUNNING", "DONE", "DONE"])
+    assert (small["state"], states) == ("QUEUED", ["RUNNING", "DONE", "DONE", "DONE"])
 
 
 def test_a_sequence_that_raises_fails_alone_and_can_be_asked_again(submit, look, worker, on_batch):

@@ -43,7 +43,7 @@ def test_traversal_follows_shortest_paths_even_with_cycles(ontology, route, star
         (ontology.descendants(start, route, limit), steps[:, start]),
     ]:
         reached = [n for n in range(SIZE) if 0 < row[n] <= (SIZE if limit is None else limit)]
-        assert found == sorted(reached, key=lambda n: (row[n], n))
+        assert list(found) == sorted(reached, key=lambda n: (row[n], n))
 
 
 @given(graphs, scores)
