@@ -42,7 +42,7 @@ def predict(
     """Predict GO terms, through the cache. Needs no server or worker."""
     from protlore.formats.fasta import read_entries, read_fasta
     from protlore.formats.predictions import write_cafa, write_tsv
-    from protlore.formats.text import open_blocks
+    from protlore.formats.text import name_of, open_blocks
     from protlore.manifest import choose_model
     from protlore.store import predictions, sequences
     from protlore.store.release import ReleaseCache
@@ -50,7 +50,7 @@ def predict(
     report = Report()
     with open_blocks(fasta) as blocks:
         entries = list(read_entries(read_fasta(blocks, bare=True), report))
-    console.say_report(fasta.name, report)
+    console.say_report(name_of(fasta), report)
     with open_output(output, [fasta]) as out, store() as database:
         with database.snapshot() as connection:
             ontology, models = ReleaseCache().read(connection)

@@ -1,5 +1,6 @@
 """protlore demo, serve and worker"""
 
+import logging
 import os
 import signal
 import socket
@@ -76,6 +77,8 @@ def worker(
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: stop.set())
     if until_eof:
+        # The server's own announcement should stay the last thing on the screen.
+        logging.getLogger("protlore").setLevel(logging.WARNING)
         threading.Thread(target=_stop_at_eof, args=[stop], daemon=True).start()
     from protlore.model.worker import Worker
     from protlore.settings import read_settings

@@ -51,7 +51,9 @@ def _proteome_ids(connection: Connection, proteome_id: int) -> Callable[[str], s
     find = protein_lookup.finder(proteins)
 
     def protein_id(given: str) -> str:
-        if protein := find(given):
+        # The GAF reader puts the database before a bare number; a proteome's ids have none.
+        number = given.rpartition(":")[2]
+        if protein := find(given) or (find(number) if number.isdecimal() else None):
             return protein.accession
         raise InputError(f"no such protein in the proteome: {given}")
 

@@ -8,6 +8,7 @@ from protlore import evidence
 from protlore.errors import InputError
 from protlore.formats.cells import SEPARATORS, split_line
 from protlore.report import Report
+from protlore.terms import TERM_ID
 
 GAF_COLUMNS = (
     "database",
@@ -50,7 +51,8 @@ _PROTEIN_HEADERS = (
     "gene",
     "id",
 )
-_QUALIFIER_HEADERS = ("qualifier", "qualifiers", "relation", "not", "negation", "negated")
+_TERM_HEADER = re.compile("go|term|ontolog")
+_QUALIFIER_HEADER = re.compile("qualifier|negat|^relation|^not$")
 _TERM_CELL = re.compile(r"GO[:_]\s?[0-9]", re.IGNORECASE)
 _COMMENT = re.compile(r'\s*"?[!#]')
 _RELEASE = re.compile(r"!\s*(?:date[- ]generated|generated):\s*([0-9-]{10})", re.IGNORECASE)
@@ -93,7 +95,8 @@ def find_layout(lines: list[str], report: Report) -> Layout:
     report.release = next((m[1] for n in above if (m := _RELEASE.search(lines[n]))), None)
 
     names = [re.sub(r"[^a-z]", "", cell.lower()) for cell in header]
-    has_header = any(name in _PROTEIN_HEADERS for name in names) and len(names) > term
+    names_the_term = len(names) > term and bool(_TERM_HEADER.search(names[term]))
+    has_header = names_the_term and any(name in _PROTEIN_HEADERS for name in names)
     declared_gaf = any("gaf-version" in lines[n].lower() for n in above)
     if term == GAF_COLUMNS.index("term") and (
         declared_gaf or max(map(len, rows.values())) >= GAF_REQUIRED
@@ -131,13 +134,16 @@ def _is_record(cells: list[str]) -> bool:
 
 
 def _term_column(cells: list[str]) -> int:
-    return next(index for index, cell in enumerate(cells) if _TERM_CELL.match(cell))
+    return max(
+        range(len(cells)),
+        key=lambda n: (bool(TERM_ID.match(cells[n])), bool(_TERM_CELL.match(cells[n]))),
+    )
 
 
 def _named(names: list[str], term: int, row: list[str]) -> dict[str, int]:
     others = {name: index for index, name in enumerate(names) if index != term}
     proteins = [others[name] for name in _PROTEIN_HEADERS if name in others]
-    qualifiers = [others[name] for name in _QUALIFIER_HEADERS if name in others]
+    qualifiers = [index for name, index in others.items() if _QUALIFIER_HEADER.search(name)]
     if not proteins:
         raise InputError("no column is headed `protein` or `accession`.")
     if len(qualifiers) > 1:

@@ -75,6 +75,15 @@ def test_removing_a_source_brings_back_what_the_others_say(database, ask, tmp_pa
     ]
 
 
+def test_a_gaf_finds_a_proteome_s_numeric_ids(database, ask, tmp_path):
+    ingest_proteins(database, Load(HEADERS, proteome="lab"))
+    rows = (CASES / "obo-propagation/annotations.gaf").read_text().replace("P04637", "00123")
+    load_annotations(database, write(tmp_path / "lab.gaf", rows), proteome="lab")
+    assert ids(ask('{ protein(id: "00123", proteome: "lab") { terms { id } } }')["terms"]) == [
+        "GO:0005634"
+    ]
+
+
 def test_a_proteome_s_annotations_stay_in_it(database, ask, tmp_path):
     table = write(tmp_path / "t.tsv", "P04637\tGO:0005634\ng1.t1\tGO:0016301\nnope\tGO:0016301\n")
     with pytest.raises(NotFoundError, match="no proteome"):

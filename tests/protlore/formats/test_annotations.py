@@ -36,8 +36,9 @@ def read(content, ontology, columns=("protein", "term_id", "evidence")):
         'Gene,Note,GO ID,Evidence Code,Accession\nTP53,"a, b",GO:0005634,IDA,P04637\n'
         "AKT1,,GO:0016301,IEA,P31749\n",
         "Annotated with GO:0005634\nP04637\tGO:0005634\tIDA\nP31749\tGO:0016301\tIEA\n",
+        "# table of protein annotations\nP04637 GO:0005634 IDA\nP31749 GO:0016301 IEA\n",
     ],
-    ids=["plain", "excel", "untidy", "spaces", "R", "reordered", "wide", "title"],
+    ids=["plain", "excel", "untidy", "spaces", "R", "reordered", "wide", "title", "comment"],
 )
 def test_tables_as_people_save_them(mini_go, content):
     rows, report = read(content, mini_go)
@@ -55,7 +56,7 @@ def test_a_gaf_saved_by_a_spreadsheet_reads_the_same(mini_go, separator):
 
 
 def test_a_not_in_a_table_is_never_a_positive(mini_go):
-    content = "protein\tqualifier\tterm\nA\tNOT\tGO:0005634\nB\tnot enables\tGO:0016301\n"
+    content = "protein\tGO Qualifier\tterm\nA\tNOT\tGO:0005634\nB\tnot enables\tGO:0016301\n"
     rows, report = read(content + "C\tnever\tGO:0005634\n", mini_go, ["protein", "negated"])
     assert rows == [("A", True), ("B", True)]
     assert report.skipped.examples() == [(4, "unknown qualifier: 'never'")]
@@ -94,6 +95,10 @@ def test_a_date_is_read_if_it_is_unambiguous_and_never_costs_the_row(mini_go, sp
     row = GAF.splitlines()[3].replace("20240101", spelling)
     ((found,),), report = read(row, mini_go, ["date"])
     assert (str(found), bool(report.warnings.counts)) == (date, found is None)
+
+
+def test_an_id_that_starts_like_a_go_id_is_a_protein(mini_go):
+    assert read("Go_17\tGO:0005634\tIDA\n", mini_go)[0] == [("Go_17", 5634, "IDA")]
 
 
 def test_bare_numbers_get_their_database(mini_go):
