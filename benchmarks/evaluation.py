@@ -7,10 +7,8 @@ import shutil
 import numpy as np
 from cafaeval import evaluation, parser
 
-from harness import folders, protlore, timed
+from harness import cafa3_ontology, folders, protlore, timed
 from protlore.evidence import TRAINING
-from protlore.formats.obo import read_obo
-from protlore.formats.text import open_blocks
 from protlore.model.evaluation import inputs
 from protlore.model.evaluation.scoring import score
 from protlore.model.metrics import THRESHOLDS
@@ -26,8 +24,7 @@ with gzip.open(data / "cafa3/go.obo.gz") as packed, obo.open("wb") as plain:
     shutil.copyfileobj(packed, plain)
 
 # cafaeval is given its weights, which Protlore works out as part of its own run.
-with open_blocks(obo) as blocks:
-    ontology = read_obo(blocks, Report())
+ontology = cafa3_ontology(data)
 true, known = (inputs.read_labels(p, ontology, Report(), TRAINING) for p in (truth, training))
 predicted = inputs.read_predicted(predictions, ontology, Report(), true)
 bits = score(predicted, true, known, ontology, "cafa").weights

@@ -9,9 +9,7 @@ import sys
 import numpy as np
 import torch
 
-from harness import YEAST, folders, sequences_in, timed
-from protlore.formats.obo import read_obo
-from protlore.formats.text import open_blocks
+from harness import YEAST, cafa3_ontology, folders, sequences_in, timed
 from protlore.methods import Method
 from protlore.model.device import prepare_device
 from protlore.model.evaluation.inputs import read_labels, read_sequences
@@ -31,8 +29,7 @@ if device.type == "cpu" and settings.device == "auto":
     sys.exit("There is no CUDA device here.")
 
 training = PRESETS["paper"].changed(relations="all")
-with open_blocks(data / "cafa3/go.obo.gz") as blocks:
-    ontology = read_obo(blocks, Report())
+ontology = cafa3_ontology(data)
 labels = read_labels(data / "cafa3/train_annotations.tsv.gz", ontology, Report(), training.evidence)
 residues = read_sequences(data / "cafa3/train.fasta.gz", Report())
 proteins = [

@@ -16,11 +16,14 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from protlore.formats.model_file import read_model
+from protlore.formats.obo import read_obo
+from protlore.formats.text import open_blocks
 from protlore.model.alphabet import CHANNELS, Codes, encode
 from protlore.model.convolution import PADDED_LENGTH, Batch
 from protlore.model.evaluation.inputs import read_sequences
 from protlore.model.network import Network
 from protlore.model.predictor import Predictor
+from protlore.ontology import Ontology
 from protlore.report import Report
 
 YEAST = "proteomes/yeast_2022-08.fasta.gz"
@@ -77,6 +80,11 @@ def model_file(work: Path) -> Path:
 
 def load_predictor(work: Path) -> Predictor:
     return Predictor(*read_model(model_file(work)), torch.device("cpu"))
+
+
+def cafa3_ontology(data: Path) -> Ontology:
+    with open_blocks(data / "cafa3/go.obo.gz") as blocks:
+        return read_obo(blocks, Report())
 
 
 def sequences_in(path: Path) -> list[Codes]:

@@ -9,10 +9,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from harness import folders, load_predictor, model_file, triple
+from harness import cafa3_ontology, folders, load_predictor, model_file, triple
 from protlore.formats.model_file import read_model
-from protlore.formats.obo import read_obo
-from protlore.formats.text import open_blocks
 from protlore.methods import Method
 from protlore.model.evaluation.inputs import read_sequences
 from protlore.report import Report
@@ -20,8 +18,7 @@ from protlore.terms import Aspect
 
 data, work = folders(__doc__)
 predictor, manifest = load_predictor(work), read_model(model_file(work))[0]
-with open_blocks(data / "cafa3/go.obo.gz") as blocks:
-    ontology = read_obo(blocks, Report())
+ontology = cafa3_ontology(data)
 sequences = read_sequences(data / "cafa3/test.fasta.gz", Report())
 domains = defaultdict(list)
 with gzip.open(data / "cafa3/test.protein2ipr.gz", "rt") as rows:

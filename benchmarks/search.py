@@ -8,10 +8,8 @@ from statistics import median
 import numpy as np
 import torch
 
-from harness import YEAST, folders, load_predictor, sequences_in, timed, triple
+from harness import YEAST, cafa3_ontology, folders, load_predictor, sequences_in, timed, triple
 from protlore.evidence import TRAINING
-from protlore.formats.obo import read_obo
-from protlore.formats.text import open_blocks
 from protlore.methods import Method
 from protlore.model.alphabet import encode
 from protlore.model.components import Components
@@ -28,8 +26,7 @@ data, work = folders(__doc__)
 predictor = load_predictor(work)
 reference = predictor.reference
 
-with open_blocks(data / "cafa3/go.obo.gz") as blocks:
-    ontology = read_obo(blocks, Report())
+ontology = cafa3_ontology(data)
 truth = inputs.read_labels(data / "cafa3/truth.tsv", ontology, Report(), TRAINING)
 targets = inputs.read_sequences(data / "cafa3/test.fasta.gz", Report())
 for engine in "builtin", "diamond":

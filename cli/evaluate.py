@@ -12,7 +12,7 @@ import typer
 from protlore.cli import console
 from protlore.cli.options import Evidence, Json, evidence_codes, store
 from protlore.cli.output import open_output, replacing
-from protlore.errors import InputError, NoOntologyError
+from protlore.errors import InputError
 from protlore.evidence import TRAINING
 from protlore.report import Report
 from protlore.terms import Aspect, format_term_id
@@ -140,19 +140,15 @@ def _ontology_and_training(
 
         with _reported(path) as report, open_blocks(path) as blocks:
             return read_obo(blocks, report), None
-    from protlore.manifest import choose_model
     from protlore.model.evaluation.inputs import TrainingSet
     from protlore.model.reference import Reference
-    from protlore.store import models
-    from protlore.store.release import ReleaseCache
+    from protlore.store import models, ontology
 
     with store() as database, database.snapshot() as connection:
-        graph, manifests = ReleaseCache().read(connection)
-        if not graph.terms:
-            raise NoOntologyError
+        graph = ontology.require(connection)
         if not with_model:
             return graph, None
-        manifest = choose_model(manifests)
+        manifest = models.find(connection)
         part = models.read_parts(connection, manifest, ["reference"])["reference"]
     console.say(
         f"Using the store's ontology ({graph.release}) and the labels of model {manifest.label}, "

@@ -131,9 +131,8 @@ def _loads(
                 source,
                 proteome,
                 replace,
-                False,
-                Report(strict, partial(save, file)),
-                progress,
+                report=Report(strict, partial(save, file)),
+                progress=progress,
             )
             for file in files
         ]

@@ -9,7 +9,6 @@ import typer
 from protlore.cli import console
 from protlore.cli.options import store
 from protlore.cli.output import replacing
-from protlore.errors import NoOntologyError
 
 app = typer.Typer(help="List, switch and move models.", no_args_is_help=True)
 
@@ -41,11 +40,10 @@ def show(
     model: Annotated[str | None, typer.Argument(help="Default: the active one.")] = None,
 ) -> None:
     """Print a model's sources, settings, validation figures and thresholds as JSON."""
-    from protlore.manifest import choose_model
     from protlore.store import models
 
     with store() as database, database.snapshot() as connection:
-        manifest = choose_model(models.manifests(connection), model)
+        manifest = models.find(connection, model)
     print(json.dumps({"id": manifest.id} | manifest.model_dump(mode="json"), indent=2))
 
 
@@ -66,11 +64,10 @@ def export(
 ) -> None:
     """Write a model, with its reference sequences and labels, to one file."""
     from protlore.formats.model_file import write_model
-    from protlore.manifest import choose_model
     from protlore.store import models
 
     with replacing(file) as draft, store() as database, database.snapshot() as connection:
-        manifest = choose_model(models.manifests(connection), model)
+        manifest = models.find(connection, model)
         write_model(draft, manifest, models.read_parts(connection, manifest))
     console.say(f"Wrote model {manifest.label} to {file}.")
 
@@ -91,9 +88,7 @@ def import_model(
 
     term_ids = Predictor(manifest, parts, torch.device("cpu")).reference.vocabulary.term_ids
     with store() as database, database.transaction() as connection:
-        known = ontology.read(connection).current
-        if not known:
-            raise NoOntologyError
+        known = ontology.require(connection).current
         models.add(connection, manifest, parts.values(), active=activate)
     if unknown := len(set(term_ids.tolist()) - known.keys()):
         console.say(

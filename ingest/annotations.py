@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from sqlalchemy import Connection
 
-from protlore.errors import InputError, NoOntologyError
+from protlore.errors import InputError
 from protlore.formats.annotations import read_annotations
 from protlore.formats.text import Blocks
 from protlore.identifiers import reference_id
@@ -19,14 +19,12 @@ def ingest_annotations(
     database: Database, loads: Sequence[Load], evidence: str | None = None
 ) -> list[Outcome]:
     """All the files or none. `evidence` is the code for rows that have none."""
-    names = [load.source or load.path.name for load in loads]
+    names = [load.name for load in loads]
     if len(set(names)) < len(names):
         raise InputError("Each file needs a source name of its own. Load them one at a time.")
-    read_ontology = cache(lambda: ontology.read(connection))
+    read_ontology = cache(lambda: ontology.require(connection))
 
     def write(load: Load, blocks: Blocks, source_id: int, proteome_id: int | None) -> None:
-        if not read_ontology().terms:
-            raise NoOntologyError
         report = load.report
         protein_id = _proteome_ids(connection, proteome_id) if proteome_id else reference_id
         rows = read_annotations(blocks, read_ontology(), report, protein_id, evidence)

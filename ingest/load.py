@@ -29,6 +29,10 @@ class Load:
     report: Report = field(default_factory=Report)
     progress: Progress = silent
 
+    @property
+    def name(self) -> str:
+        return self.source or self.path.name
+
 
 class Outcome(NamedTuple):
     source: str
@@ -44,7 +48,7 @@ def run_load(
     connection: Connection, load: Load, kind: Kind, options: dict[str, Any], write: Writer
 ) -> Outcome:
     """Call `write` unless the store has these bytes, then drop the sources that they replace."""
-    name = _checked_name(load.source or load.path.name, "source")
+    name = _checked_name(load.name, "source")
     digest = _digest(load.path)
     locks.take(connection, locks.Lock.LOAD)
     peers = [s for s in sources.list_all(connection) if s.proteome == load.proteome]
@@ -88,8 +92,7 @@ def _check_replaceable(source: Source, kind: Kind, load: Load) -> None:
         raise ConflictError(
             f"The source {source.label} holds {source.kind}. Choose another name with --source."
         )
-    same_name = source.name == (load.source or load.path.name)
-    if load.replace or (kind is Kind.ONTOLOGY and not same_name):
+    if load.replace or (kind is Kind.ONTOLOGY and source.name != load.name):
         return
     option = "--proteome" if kind is Kind.PROTEINS and load.proteome else "--source"
     raise ConflictError(

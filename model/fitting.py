@@ -22,7 +22,7 @@ from protlore.progress import Progress
 log = logging.getLogger(__name__)
 
 _WARM_UP_SHARE = 0.05
-_SAMPLE = 256
+_VALIDATION_BATCH = 256
 
 
 class _Examples:
@@ -53,7 +53,7 @@ def fit_network(
     A run that resumes from a checkpoint ends with the same weights as an undisturbed one.
     """
     examples, held_out = _Examples(training, device), _Examples(validation, device)
-    network = _initial_network(examples, training, settings, device)
+    network = _initial_network(training, settings, device)
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
     losses: list[float] = []
     best: dict[str, Tensor] = {}
@@ -93,13 +93,12 @@ def fit_network(
 
 @torch.no_grad()
 def _initial_network(
-    examples: _Examples, training: Reference, settings: TrainingSettings, device: torch.device
+    training: Reference, settings: TrainingSettings, device: torch.device
 ) -> Network:
-    """Starts from centred features and each term's frequency, which saves an epoch or so."""
+    """Starts from centred features and each term's frequency, so neither has to be learnt."""
     torch.manual_seed(settings.seed)
     network = Network(settings, len(training.network_columns)).to(device)
-    sample = examples.codes[:: 1 + len(examples.codes) // _SAMPLE]
-    network.bias.sub_(network.maxima(Batch.of(sample)).values.mean(dim=0))
+    network.bias.sub_(network.mean_maxima(training.sequences))
     frequencies = torch.from_numpy(training.frequencies[training.network_columns])
     network.output.bias.copy_(frequencies.logit(eps=1e-4))
     return network
@@ -119,6 +118,6 @@ def _loss(network: Network, examples: _Examples) -> float:
     network.eval()
     total = sum(
         binary_cross_entropy_with_logits(network(batch), labels).item() * len(labels)
-        for batch, labels in examples.batches(np.arange(len(examples.codes)), _SAMPLE)
+        for batch, labels in examples.batches(np.arange(len(examples.codes)), _VALIDATION_BATCH)
     )
     return total / len(examples.codes)

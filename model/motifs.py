@@ -7,14 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from protlore.model.alphabet import encode
-from protlore.model.convolution import PADDED_LENGTH, Batch
+from protlore.model.convolution import Batch
 from protlore.model.network import Network, windows_of
 from protlore.model.reference import Reference
+from protlore.model.vocabulary import columns_in
 from protlore.prediction import LOWEST_SCORE, Motif
 
 MOTIFS_PER_TERM = 5
-
-_SAMPLE = 256
 
 
 class MotifFinder:
@@ -41,11 +40,11 @@ class MotifFinder:
             terms = ranked[best_windows[ranked] == number].tolist()
             found = self._in_window(values[number], positions[number], len(window), offset, terms)
             own |= dict(zip(terms, found, strict=True))
-        closure, reference = self._reference.network_closure, self._reference
+        reference = self._reference
         term_ids = reference.vocabulary.term_ids[reference.network_columns]
         motifs: dict[int, list[Motif]] = {}
         for term in ranked.tolist():  # Ascending, so a higher score overwrites a lower.
-            ancestors = closure.indices[closure.indptr[term] : closure.indptr[term + 1]]
+            ancestors = columns_in(reference.network_closure, term)
             motifs |= dict.fromkeys(term_ids[ancestors].tolist(), own[term])
         return motifs
 
@@ -81,6 +80,4 @@ class MotifFinder:
 
     @cached_property
     def _baseline(self) -> Tensor:
-        sequences = self._reference.sequences
-        sample = [encode(s[:PADDED_LENGTH]) for s in sequences[:: 1 + len(sequences) // _SAMPLE]]
-        return self._network.maxima(Batch.of(sample)).values.mean(dim=0)
+        return self._network.mean_maxima(self._reference.sequences)

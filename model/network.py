@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from protlore.model import convolution
-from protlore.model.alphabet import CHANNELS, Codes
+from protlore.model.alphabet import CHANNELS, Codes, encode
 from protlore.model.convolution import PADDED_LENGTH, Batch, Maxima, Tile
 from protlore.model.presets import Shape
 
 WINDOW_OVERLAP = 128
 
 _WINDOWS_PER_BATCH = 256
+_MEAN_SAMPLE = 256
 
 
 class Network(nn.Module):
@@ -63,6 +64,12 @@ class Network(nn.Module):
             return convolution.differentiable_maxima(weights, batch)
         self._tiles = self._tiles or convolution.pack(weights)
         return convolution.kernel_maxima(self._tiles, batch)
+
+    def mean_maxima(self, sequences: Sequence[str]) -> Tensor:
+        """[width, filter]: what an average protein gives, from an even sample of these."""
+        sample = sequences[:: 1 + len(sequences) // _MEAN_SAMPLE]
+        batch = Batch.of([encode(residues[:PADDED_LENGTH]) for residues in sample])
+        return self.maxima(batch).values.mean(dim=0)
 
     def forward(self, batch: Batch) -> Tensor:
         return self.logits(self.maxima(batch).values)

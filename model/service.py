@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from protlore.manifest import choose_model
 from protlore.methods import Recipe
 from protlore.progress import Progress, silent
 from protlore.settings import Settings
@@ -31,7 +30,7 @@ class Service:
             device = prepare_device(self._settings)
             self._loaded.clear()
             with self._database.snapshot() as connection:
-                manifest = choose_model(models.manifests(connection), model_id)
+                manifest = models.find(connection, model_id)
                 parts = models.read_parts(connection, manifest)
             self._loaded[model_id] = Predictor(manifest, parts, device)
         return self._loaded[model_id]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from protlore.errors import ModelError, NoOntologyError
+from protlore.errors import ModelError
 from protlore.manifest import Manifest
 from protlore.model.device import prepare_device
 from protlore.model.presets import TrainingSettings
@@ -25,9 +25,7 @@ def train(
 ) -> Manifest:
     device = prepare_device(settings)
     with database.snapshot() as connection:
-        graph = ontology.read(connection)
-        if not graph.terms:
-            raise NoOntologyError
+        graph = ontology.require(connection)
         chosen = _choose_sources(connection, source_names)
         proteins = _labelled_proteins(connection, chosen, training)
     reference = build_reference(proteins, graph, training)

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from protlore.model.reference import Reference
 from protlore.model.search import Hits
+from protlore.model.vocabulary import columns_in
 
 Scores = NDArray[np.float32]
 
@@ -21,9 +22,7 @@ def diamond_blast(hits: Sequence[Hits], reference: Reference) -> Scores:
     scores = np.zeros((len(hits), labels.shape[1]), np.float32)
     for row, own in zip(scores, hits, strict=True):
         for subject, bitscore in zip(own.subjects[::-1], own.bitscores[::-1], strict=True):
-            row[labels.indices[labels.indptr[subject] : labels.indptr[subject + 1]]] = (
-                bitscore / own.bitscores[0]
-            )
+            row[columns_in(labels, subject)] = bitscore / own.bitscores[0]
     return scores
 
 

@@ -34,9 +34,7 @@ class Vocabulary:
 
     def columns(self, term_ids: list[int] | NDArray[np.int32]) -> NDArray[np.intp]:
         """Of ids that the vocabulary has."""
-        lookup = np.zeros(self.term_ids[-1] + 1, np.intp)  # Ten times quicker than a search.
-        lookup[self.term_ids] = np.arange(len(self.term_ids))
-        return lookup[term_ids]
+        return _positions(self.term_ids, term_ids)
 
     def propagated(self, annotations: Sequence[Collection[int]]) -> csr_array:
         """Boolean [protein, term], from each protein's term ids."""
@@ -50,10 +48,23 @@ class Vocabulary:
         return np.where(np.isin(self.term_ids, list(ROOTS)), -1, self.aspects).astype(np.int8)
 
 
+def columns_in(matrix: csr_array, row: int | np.integer) -> NDArray[np.int32]:
+    """The columns set in one row, without the new matrix that indexing would build."""
+    return np.asarray(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]])
+
+
+def _positions(
+    term_ids: NDArray[np.int32], wanted: list[int] | NDArray[np.int32]
+) -> NDArray[np.intp]:
+    lookup = np.zeros(term_ids.max(initial=0) + 1, np.intp)
+    lookup[term_ids] = np.arange(len(term_ids))
+    return lookup[wanted]
+
+
 def _matrix(rows: Sequence[Collection[int]], term_ids: NDArray[np.int32]) -> csr_array:
     indptr = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     ids = np.fromiter(chain.from_iterable(rows), np.int32, indptr[-1])
-    indices = np.searchsorted(term_ids, ids).astype(np.int32)
+    indices = _positions(term_ids, ids).astype(np.int32)
     matrix = csr_array((np.ones(len(ids), bool), indices, indptr), (len(rows), len(term_ids)))
     matrix.sort_indices()
     return matrix

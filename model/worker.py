@@ -102,17 +102,17 @@ class Worker:
     def _follow_active_model(self) -> None:
         """Load it, index it and compile its kernels now, so that no job has to wait for that."""
         with self._database.snapshot() as connection:
-            active = models.manifests(connection)[:1]
-        for manifest in active:
-            if manifest.id != self._active:
-                self._active = manifest.id
-                try:
-                    predictor = self._service.predictor(manifest.id)
-                    predictor.predict(predictor.reference.sequences[:1], manifest.default_method)
-                except ModelError as error:
-                    log.error("%s", error)
-                else:
-                    log.info("The worker has loaded model %s on %s.", manifest.label, self._device)
+            manifest = next(iter(models.manifests(connection)), None)
+        if manifest is None or manifest.id == self._active:
+            return
+        self._active = manifest.id
+        try:
+            predictor = self._service.predictor(manifest.id)
+            predictor.predict(predictor.reference.sequences[:1], manifest.default_method)
+        except ModelError as error:
+            log.error("%s", error)
+        else:
+            log.info("The worker has loaded model %s on %s.", manifest.label, self._device)
 
     @contextmanager
     def _renewing(self, tasks: Sequence[Task]) -> Iterator[None]:

@@ -21,6 +21,11 @@ def manifests(connection: Connection) -> list[Manifest]:
     return [Manifest.model_validate_json(row) for row in rows]
 
 
+def find(connection: Connection, model_id: str | None = None) -> Manifest:
+    """By id, or the active model."""
+    return choose_model(manifests(connection), model_id)
+
+
 def add(
     connection: Connection, manifest: Manifest, parts: Iterable[bytes], *, active: bool = True
 ) -> None:
@@ -42,7 +47,7 @@ def add(
 def activate(connection: Connection, model_id: str | None) -> Manifest:
     """None keeps the active model, or else picks the newest."""
     locks.take(connection, locks.Lock.MODELS)
-    manifest = choose_model(manifests(connection), model_id)
+    manifest = find(connection, model_id)
     connection.execute(update(models).where(models.c.active).values(active=false()))
     connection.execute(update(models).where(models.c.id == manifest.id).values(active=True))
     return manifest

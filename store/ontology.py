@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, select
 
+from protlore.errors import NoOntologyError
 from protlore.ontology import Ontology
 from protlore.store import bulk
 from protlore.store.database import driver
@@ -66,3 +67,11 @@ def read(connection: Connection) -> Ontology:
         return Term(*fields)
 
     return Ontology(starmap(term, rows.fetchall()), release)
+
+
+def require(connection: Connection) -> Ontology:
+    """The whole graph, for work that cannot do without one."""
+    ontology = read(connection)
+    if not ontology.terms:
+        raise NoOntologyError
+    return ontology

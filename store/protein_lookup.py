@@ -64,7 +64,7 @@ def annotated_to(
         SELECT DISTINCT a.protein_id AS id FROM annotations a
         WHERE a.term_id = ANY(CAST(:terms AS int[])) AND {POSITIVE} AND {condition}
     """
-    terms = f"{{{','.join(map(str, term_ids))}}}"  # Ten times quicker to send than a list.
+    terms = f"{{{','.join(map(str, term_ids))}}}"  # psycopg would convert a list item by item.
     return _page(connection, matched, parameters | {"terms": terms}, after, limit)
 
 

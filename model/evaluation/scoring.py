@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from protlore.model.evaluation import information
 from protlore.model.evaluation.inputs import Labels, Predicted
 from protlore.model.metrics import Doubles, Tally
-from protlore.model.vocabulary import Vocabulary
+from protlore.model.vocabulary import Vocabulary, columns_in
 from protlore.ontology import EVERY_EDGE, PROPAGATION, Ontology
 from protlore.terms import Aspect
 
@@ -95,7 +95,7 @@ def _propagated(
     predicted: Predicted, vocabulary: Vocabulary, proteins: int
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.uint8]]:
     """Row, column and step of each predicted term and its ancestors, at the best step below it."""
-    closure, given_columns = vocabulary.closure, vocabulary.columns(predicted.term_ids)
+    given_columns = vocabulary.columns(predicted.term_ids)
     parts = []
     for first in range(0, proteins, _PROTEINS_AT_ONCE):
         count = min(_PROTEINS_AT_ONCE, proteins - first)
@@ -104,7 +104,7 @@ def _propagated(
         cells = given_columns[chosen] * count + predicted.rows[chosen] - first
         np.maximum.at(steps.ravel(), cells, predicted.steps[chosen])
         for term in np.flatnonzero(steps.any(axis=1)):
-            ancestors = closure.indices[closure.indptr[term] : closure.indptr[term + 1]]
+            ancestors = columns_in(vocabulary.closure, term)
             steps[ancestors] = np.maximum(steps[ancestors], steps[term])
         cells = np.flatnonzero(steps > 0)
         columns, rows = np.divmod(cells, count)
