@@ -27,7 +27,9 @@ def ingest_annotations(
     def write(load: Load, blocks: Blocks, source_id: int, proteome_id: int | None) -> None:
         report = load.report
         protein_id = _proteome_ids(connection, proteome_id) if proteome_id else reference_id
-        rows = read_annotations(blocks, read_ontology(), report, protein_id, evidence)
+        rows = read_annotations(
+            blocks, read_ontology(), report, protein_id, evidence, scoped=proteome_id is not None
+        )
         report.stored, report.duplicates = annotations.load(
             connection, source_id, proteome_id, rows
         )
@@ -49,9 +51,7 @@ def _proteome_ids(connection: Connection, proteome_id: int) -> Callable[[str], s
     find = protein_lookup.finder(proteins)
 
     def protein_id(given: str) -> str:
-        # The GAF reader puts the database before a bare number; a proteome's ids have none.
-        number = given.rpartition(":")[2]
-        if protein := find(given) or (find(number) if number.isdecimal() else None):
+        if protein := find(given):
             return protein.accession
         raise InputError(f"no such protein in the proteome: {given}")
 

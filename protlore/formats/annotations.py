@@ -58,10 +58,13 @@ def read_annotations(
     report: Report,
     protein_id: Callable[[str], str],
     default_evidence: str | None = None,
+    *,
+    scoped: bool = False,
 ) -> Iterator[pa.Table]:
     """The good rows of each block. `protein_id` maps an id to the store's, or raises InputError.
 
     `term_id` is the id as given, and `live_term_id` the term that it stands for today.
+    `scoped` says that the ids are one proteome's, so that a bare number needs no database.
     """
     blocks = iter(blocks)
     head = next(blocks, [])
@@ -74,7 +77,7 @@ def read_annotations(
         line += len(lines)
         if not len(cells.lines):
             continue
-        table = _table(cells, layout, term, protein_id, default_evidence)
+        table = _table(cells, layout, term, protein_id, default_evidence, scoped)
         for row, cause in sorted(cells.rejected.items()):
             report.skip(int(cells.lines[row]), cause)
         last_line = int(cells.lines[-1])
@@ -91,6 +94,7 @@ def _table(
     parse_term: Callable[[str], object],
     protein_id: Callable[[str], str],
     default_evidence: str | None,
+    scoped: bool,
 ) -> pa.Table:
     def column(name: str) -> pa.Array:
         return cells.column(layout.columns.get(name))
@@ -107,6 +111,7 @@ def _table(
         cells.reject(
             pc.binary_length(database).to_numpy() == 0, lambda _: "no database in column 1"
         )
+    if layout.is_gaf and not scoped:
         # A bare number, such as RGD's, means something only within its database.
         ids = pc.if_else(
             pc.ascii_is_decimal(ids), pc.binary_join_element_wise(database, ids, ":"), ids

@@ -78,6 +78,7 @@ def test_removing_a_source_brings_back_what_the_others_say(database, ask, tmp_pa
 def test_a_gaf_finds_a_proteome_s_numeric_ids(database, ask, tmp_path):
     ingest_proteins(database, Load(HEADERS, proteome="lab"))
     rows = (CASES / "obo-propagation/annotations.gaf").read_text().replace("P04637", "00123")
+    rows = rows.replace("P62258", "MGI:00123")
     load_annotations(database, write(tmp_path / "lab.gaf", rows), proteome="lab")
     assert ids(ask('{ protein(id: "00123", proteome: "lab") { terms { id } } }')["terms"]) == [
         "GO:0005634"
