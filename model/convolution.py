@@ -1,4 +1,4 @@
-"""The network's convolutions and their global maximum, by the CPU kernel or by `conv1d`.
+"""The network's convolutions and their global maximum, by the CPU kernel or as matrix products.
 
 A weight is [tap, channel, filter]. Both paths give what `conv1d` gives on sequences padded to
 2,000 residues with channel 0. Windows that lie wholly in the padding are equal, so one is enough.
@@ -20,7 +20,7 @@ from protlore.model.threads import in_parallel
 
 PADDED_LENGTH = 2000
 
-_CONV1D_ROWS = 64
+_WINDOWS_AT_ONCE = 2**15
 
 
 class Batch(NamedTuple):
@@ -110,21 +110,33 @@ class _KernelMaxima(torch.autograd.Function):
         return None, *gradients
 
 
-def conv1d_maxima(weights: Sequence[Tensor], batch: Batch) -> Maxima:
-    """The same maxima on any device, from groups of like length. Half precision on CUDA."""
+def matmul_maxima(weights: Sequence[Tensor], batch: Batch) -> Maxima:
+    """The same maxima on any device, from groups of like length. Half precision on CUDA.
+
+    The one-hot windows of the widest filters are laid out once. Each width multiplies a prefix.
+    """
     device = weights[0].device
     dtype = torch.float16 if device.type == "cuda" else torch.float32
-    filters = [weight.permute(2, 1, 0).to(dtype).contiguous() for weight in weights]
+    filters = [weight.flatten(0, 1).to(dtype) for weight in weights]
     widest = max(len(weight) for weight in weights)
-    order = np.argsort(batch.lengths, kind="stable")
+    order = np.argsort(-batch.lengths, kind="stable")
+    codes = functional.pad(torch.from_numpy(batch.codes[order]).to(device), (0, widest))
+    back = torch.from_numpy(np.argsort(order)).to(device)
+    channels = torch.arange(CHANNELS, device=device)
     values, positions = [], []
-    for start in range(0, len(order), _CONV1D_ROWS):
-        rows = order[start : start + _CONV1D_ROWS]
-        length = min(int(batch.lengths[rows].max()) + widest, PADDED_LENGTH)
-        codes = torch.from_numpy(batch.codes[rows, :length]).to(device).long()
-        one_hot = functional.one_hot(codes, CHANNELS).transpose(1, 2).to(dtype)
-        maxima = [functional.conv1d(one_hot, layer).max(dim=2) for layer in filters]
+    start = 0
+    while start < len(order):
+        places = int(batch.lengths[order[start]]) + 1
+        group = codes[start : start + _WINDOWS_AT_ONCE // places, : places + widest - 1]
+        one_hot = (group[..., None] == channels).flatten(1).to(dtype)
+        windows = one_hot.unfold(1, widest * CHANNELS, CHANNELS).reshape(-1, widest * CHANNELS)
+        maxima = [
+            (windows[:, : len(layer)] @ layer)
+            .view(len(group), places, -1)[:, : PADDED_LENGTH - len(weight) + 1]
+            .max(dim=1)
+            for layer, weight in zip(filters, weights, strict=True)
+        ]
         values.append(torch.stack([layer.values for layer in maxima], dim=1))
         positions.append(torch.stack([layer.indices for layer in maxima], dim=1))
-    back = torch.from_numpy(np.argsort(order)).to(device)
+        start += len(group)
     return Maxima(torch.cat(values).float()[back], torch.cat(positions)[back])

@@ -59,7 +59,7 @@ class Network(nn.Module):
         """Before the bias."""
         weights = list(self.convolutions)
         if self.bias.device.type != "cpu":
-            return convolution.conv1d_maxima(weights, batch)
+            return convolution.matmul_maxima(weights, batch)
         if self.training:
             return convolution.differentiable_maxima(weights, batch)
         self._tiles = self._tiles or convolution.pack(weights)
@@ -88,16 +88,15 @@ class Network(nn.Module):
             for row, sequence in enumerate(sequences)
             for w in windows_of(sequence).values()
         ]
-        windows.sort(
-            key=lambda window: len(window[1])
-        )  # On a GPU, a batch is padded to its longest.
-        best = torch.zeros(len(sequences), self.output.out_features)
+        # On a GPU, a group is padded to its longest.
+        windows.sort(key=lambda window: len(window[1]))
+        owners = torch.tensor([row for row, _ in windows], device=self.bias.device)
+        best = torch.zeros(len(sequences), self.output.out_features, device=self.bias.device)
         for start in range(0, len(windows), _WINDOWS_PER_BATCH):
-            rows, codes = zip(*windows[start : start + _WINDOWS_PER_BATCH], strict=True)
-            scores = self(Batch.of(codes)).sigmoid().cpu()
-            index = torch.tensor(rows)[:, None].expand_as(scores)
-            best.scatter_reduce_(0, index, scores, "amax")
-        return best.numpy()
+            part = slice(start, start + _WINDOWS_PER_BATCH)
+            scores = self(Batch.of([codes for _, codes in windows[part]])).sigmoid()
+            best.scatter_reduce_(0, owners[part, None].expand_as(scores), scores, "amax")
+        return best.cpu().numpy()
 
 
 def _uniform(size: tuple[int, ...], limit: float) -> Tensor:

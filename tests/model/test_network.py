@@ -1,4 +1,4 @@
-"""The kernel and the trimmed conv1d against the literal network: conv1d on padded input."""
+"""The kernel and the matrix products against the literal network: conv1d on padded input."""
 
 import numpy as np
 import pytest
@@ -53,7 +53,7 @@ def test_values(seed, widths, lengths):
     kernel = convolution.differentiable_maxima(weights, batch).values
     torch.testing.assert_close(kernel, expected, atol=0.01, rtol=0)
     torch.testing.assert_close(
-        convolution.conv1d_maxima(weights, batch).values, expected, atol=1e-5, rtol=0
+        convolution.matmul_maxima(weights, batch).values, expected, atol=1e-5, rtol=0
     )
 
 
@@ -65,7 +65,7 @@ def test_no_sum_overflows_at_either_extreme():
     torch.testing.assert_close(maxima, literal([weight], sequences), atol=0, rtol=0.003)
 
 
-@pytest.mark.parametrize("path", [convolution.differentiable_maxima, convolution.conv1d_maxima])
+@pytest.mark.parametrize("path", [convolution.differentiable_maxima, convolution.matmul_maxima])
 def test_gradients(path):
     weights, sequences = random_case(0, [8, 13, 128], LENGTHS)
     upstream = torch.randn(len(LENGTHS), 3, 64, generator=torch.Generator().manual_seed(0))
