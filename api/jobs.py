@@ -12,7 +12,7 @@ from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.api.predictions import Prediction
 from protlore.api.sequences import Sequence
 from protlore.errors import NotFoundError
-from protlore.methods import Recipe
+from protlore.methods import Recipe, Target
 from protlore.store import jobs
 from protlore.store.jobs import JobState
 
@@ -23,19 +23,18 @@ _PAUSE_SECONDS = 0.005, 0.5
 class JobResult:
     id: strawberry.ID = strawberry.field(description="The record's id, as given.")
     error: str | None = strawberry.field(description="Why the record failed, if it did.")
-    sequence_id: strawberry.Private[int | None]
+    target: strawberry.Private[Target | None]
     recipe: strawberry.Private[Recipe]
 
     @strawberry.field(description="Null if the record had no usable sequence.")
     async def sequence(self, info: Info) -> Sequence | None:
-        return await Sequence.load(info.context, self.sequence_id)
+        return await Sequence.load(info.context, self.target.sequence_id if self.target else None)
 
     @strawberry.field(description="Null while it waits, and if it failed.")
     async def prediction(self, info: Info) -> Prediction | None:
-        sequence_id = None if self.error else self.sequence_id
-        return await Prediction.find(
-            info.context, sequence_id, self.recipe.method, self.recipe.model_id
-        )
+        if self.error or not self.target:
+            return None
+        return await Prediction.load(info.context, self.target, self.recipe._replace(motifs=False))
 
 
 @strawberry.type(description="A page of a job's results.")
@@ -55,6 +54,7 @@ class Job:
     cached: int = strawberry.field(description="Records whose prediction was stored already.")
     computed: int = strawberry.field(description="Records predicted since the job began.")
     failed: int = strawberry.field(description="Records with an error.")
+    notes: list[str] = strawberry.field(description="The account of its domain and hit files.")
     recipe: strawberry.Private[Recipe]
 
     @classmethod
@@ -66,8 +66,8 @@ class Job:
         start = page_start(first, after)
         records = await info.context.read(jobs.records, self.id, min(start, self.total), first)
         nodes = [
-            JobResult(id=strawberry.ID(name), error=error, sequence_id=row, recipe=self.recipe)
-            for name, row, error in info.context.counted(records)
+            JobResult(id=strawberry.ID(name), error=error, target=target, recipe=self.recipe)
+            for name, target, error in info.context.counted(records)
         ]
         page_info = PageInfo.at(start, len(nodes), self.total)
         return JobResultPage(total_count=self.total, nodes=nodes, page_info=page_info)

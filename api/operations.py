@@ -7,17 +7,19 @@ from typing import Annotated
 import strawberry
 
 from protlore import limits
+from protlore.api.architectures import Architecture
 from protlore.api.context import Context, Info
 from protlore.api.jobs import Job, follow
+from protlore.api.models import MethodChoice, Model, ModelChoice
 from protlore.api.paging import check_size
-from protlore.api.predictions import MethodChoice, Model, ModelChoice
 from protlore.api.proteins import Protein, Proteome
 from protlore.api.sequences import Sequence
 from protlore.api.terms import Term
 from protlore.errors import InputError
 from protlore.formats.fasta import read_one_sequence
-from protlore.ingest.submission import submit
+from protlore.ingest.submission import Input, Request, submit
 from protlore.manifest import choose_model
+from protlore.methods import Method
 from protlore.sequence import parse_digest
 from protlore.store import jobs, protein_lookup, sequences
 from protlore.terms import parse_term_id
@@ -36,7 +38,7 @@ class Query:
     @strawberry.field(description="The ontology and model in use.")
     async def release(self, info: Info) -> Release:
         await info.context.begin()
-        ontology, models = info.context.release
+        ontology, models, _ = info.context.release
         return Release(
             ontology=ontology.release, model=Model(manifest=models[0]) if models else None
         )
@@ -72,7 +74,7 @@ class Query:
         else:
             raise InputError("Give either `residues` or `digest`.")
         stored = await info.context.load(sequences.by_digests, key)
-        return Sequence.of(stored, held=digest is None) if stored else None
+        return Sequence.of(stored, held=digest is None) if stored and stored.length else None
 
     @strawberry.field(
         description="By MD5 or SHA-256, in the order asked, with null for the unknown."
@@ -81,11 +83,22 @@ class Query:
         check_size(len(digests), "The number of digests")
         keys = [parse_digest(digest) for digest in info.context.counted(digests)]
         found = await info.context.read(sequences.by_digests, keys)
-        return [Sequence.of(found[key], held=False) if key in found else None for key in keys]
+        rows = map(found.get, keys)
+        return [Sequence.of(row, held=False) if row and row.length else None for row in rows]
 
     @strawberry.field(description="By the name it was loaded under.")
     async def proteome(self, info: Info, name: str) -> Proteome | None:
         return await Proteome.load(info.context, name)
+
+    @strawberry.field(
+        description="By its key, with the parts in any order. Null if the table lacks it."
+    )
+    async def architecture(self, info: Info, key: strawberry.ID) -> Architecture | None:
+        try:
+            found = Architecture.of(key)
+        except InputError:
+            return None
+        return found if await found.stored(info.context) else None
 
     @strawberry.field(description="By the id that `predict` gave.")
     async def job(self, info: Info, id: strawberry.ID) -> Job | None:
@@ -109,15 +122,44 @@ class Mutation:
             float, strawberry.argument("Seconds to wait for the job's end before answering.")
         ] = 0,
         motifs: Annotated[bool, strawberry.argument("Also work out `ScoredTerm.motifs`.")] = False,
+        components: Annotated[
+            list[Method] | None, strawberry.argument("Run only these of the method's components.")
+        ] = None,
+        domains: Annotated[
+            str | None,
+            strawberry.argument(
+                "InterProScan output or protein2ipr. Alone, it names the proteins."
+            ),
+        ] = None,
+        hits: Annotated[
+            str | None,
+            strawberry.argument("BLAST or DIAMOND's table against the model's reference."),
+        ] = None,
+        string_hits: Annotated[
+            str | None, strawberry.argument("Likewise, against STRING's sequences.")
+        ] = None,
+        hit_columns: Annotated[
+            list[str] | None, strawberry.argument("Their columns, if not the standard twelve.")
+        ] = None,
     ) -> Job:
         if not 0 <= wait <= limits.WAIT_SECONDS:
             raise InputError(f"`wait` lies between 0 and {limits.WAIT_SECONDS} seconds.")
         context = info.context
         await context.begin()
-        recipe = choose_model(context.release.models, model).recipe(method, motifs=motifs)
+        recipe = choose_model(context.release.models, model).recipe(
+            method, components, motifs=motifs
+        )
         context.forget()
-        database = context.resources.database
-        job_id = await asyncio.to_thread(submit, database, fasta, accessions or [], recipe)
+        request = Request(
+            recipe,
+            accessions or (),
+            Input.pasted("domains", domains),
+            Input.pasted("hits", hits),
+            Input.pasted("stringHits", string_hits),
+            hit_columns or (),
+        )
+        shared = context.resources
+        job_id = await asyncio.to_thread(submit, shared.database, shared.releases, fasta, request)
         return [job async for job in follow(context, job_id, wait)][-1]
 
 

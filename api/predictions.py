@@ -7,54 +7,49 @@ from typing import Annotated
 import strawberry
 
 from protlore import prediction
+from protlore.api.architectures import Architecture, Feature
 from protlore.api.arguments import View
 from protlore.api.context import Context, Info
+from protlore.api.models import Model
 from protlore.api.terms import Term
-from protlore.manifest import STARTER_NOTICE, Manifest, choose_model
-from protlore.methods import Method, Recipe
+from protlore.manifest import choose_model
+from protlore.methods import USING_HITS, Method, Recipe, Target
 from protlore.prediction import SCALE
 from protlore.store import predictions
+from protlore.supplied import NOTHING, Supplied
 from protlore.terms import Aspect
-
-MethodChoice = Annotated[Method | None, strawberry.argument("By default, the model's best.")]
-ModelChoice = Annotated[strawberry.ID | None, strawberry.argument("By default, the active one.")]
-
-
-@strawberry.type(description="A trained model. It never changes, whatever is loaded later.")
-class Model:
-    manifest: strawberry.Private[Manifest]
-
-    @strawberry.field(description="A digest of its content.")
-    def id(self) -> strawberry.ID:
-        return strawberry.ID(self.manifest.id)
-
-    @strawberry.field(description="Whether new predictions use it by default.")
-    def active(self, info: Info) -> bool:
-        return self.manifest.id == info.context.release.models[0].id
-
-    @strawberry.field(
-        description="Whether it learnt from the starter data, which is old and human."
-    )
-    def starter(self) -> bool:
-        return self.manifest.starter
-
-    @strawberry.field(description="A caution to show beside its predictions, if it needs one.")
-    def notice(self) -> str | None:
-        return STARTER_NOTICE if self.manifest.starter else None
-
-    @strawberry.field(description="The methods that it offers, the best first.")
-    def methods(self) -> list[Method]:
-        return list(self.manifest.calibration)
-
-    @strawberry.field(description="The cut-off that gave the best F1 on validation proteins.")
-    def threshold(self, aspect: Aspect, method: MethodChoice = None) -> float:
-        return self.manifest.thresholds(self.manifest.checked_method(method))[aspect]
+from protlore.witnesses import PARTNERS, REFERENCE
 
 
 @strawberry.type(description="What one component of a method gave a term.")
 class ComponentScore:
     method: Method = strawberry.field(description="The component.")
     score: float = strawberry.field(description="From 0 to 1.")
+    scored: strawberry.Private["ScoredTerm"]
+
+    @strawberry.field(
+        description="The hits, interaction partners or nearest embeddings that the model knew to "
+        "have the term."
+    )
+    async def proteins(self, info: Info) -> list[strawberry.ID]:
+        context, own = info.context, self.scored.prediction
+        hits = [hit.accession for hit in own.stored.hits] if self.method in USING_HITS else []
+        candidates = own.stored.proteins.get(self.method, hits)
+        if not (candidates and self.score):
+            return []
+        key = own.recipe.model_id, PARTNERS if self.method is Method.INTERACTION else REFERENCE
+        witnesses = await context.load(context.resources.releases.witnesses, key)
+        assert witnesses
+        term_ids = context.release.ontology.ids_of(self.scored.term.term.id)
+        return list(map(strawberry.ID, witnesses.having(context.counted(candidates), term_ids)))
+
+    @strawberry.field(description="The architectures whose enriched terms gave it.")
+    def architectures(self, info: Info) -> list[Architecture]:
+        if self.method is not Method.ARCHITECTURE:
+            return []
+        stored, term = self.scored.prediction.stored, self.scored.term.term
+        keys = stored.origins_of(term.id, info.context.release.ontology)
+        return [Architecture.of(key) for key in info.context.counted(keys)]
 
 
 @strawberry.type(description="A stretch of sequence on which one of the network's filters fired.")
@@ -80,8 +75,9 @@ class ScoredTerm:
     )
     async def motifs(self, info: Info) -> list[Motif] | None:
         own = self.prediction
-        recipe = Recipe(own.model.manifest.id, own.method, motifs=True)
-        stored = await info.context.load(predictions.read, own.sequence_id, recipe)
+        stored = await info.context.load(
+            predictions.read, own.target, own.recipe._replace(motifs=True)
+        )
         if stored is None:
             return None
         found = stored.motifs_for(self.term.term.id, info.context.release.ontology)
@@ -90,7 +86,9 @@ class ScoredTerm:
     @strawberry.field(description="The scores that went into it.")
     def components(self) -> list[ComponentScore]:
         return [
-            ComponentScore(method=method, score=scores.get(self.term.term.id, 0) / SCALE)
+            ComponentScore(
+                method=method, score=scores.get(self.term.term.id, 0) / SCALE, scored=self
+            )
             for method, scores in self.component_scores().items()
         ]
 
@@ -112,30 +110,44 @@ class Prediction:
         "prediction is not independent evidence."
     )
     stored: strawberry.Private[prediction.Prediction]
-    sequence_id: strawberry.Private[int]
+    target: strawberry.Private[Target]
+    recipe: strawberry.Private[Recipe]
 
     @classmethod
-    async def find(
-        cls, context: Context, sequence_id: int | None, method: Method | None, model_id: str | None
-    ) -> "Prediction | None":
-        """Without a model, the active one's prediction, or else that of the newest other one."""
-        models = context.release.models
-        candidates = models if model_id is None else [choose_model(models, model_id)]
-        recipes = tuple(Recipe(model.id, method or model.default_method) for model in candidates)
-        if sequence_id is None:
+    async def load(cls, context: Context, target: Target, recipe: Recipe) -> "Prediction | None":
+        stored = await context.load(predictions.read, target, recipe)
+        if stored is None:
             return None
-        found = await context.load(predictions.read_first, sequence_id, recipes)
-        if found is None:
-            return None
-        recipe, stored = found
-        model = Model(manifest=choose_model(models, recipe.model_id))
         return cls(
-            model=model,
+            model=Model(manifest=choose_model(context.release.models, recipe.model_id)),
             method=recipe.method,
             trained_on=stored.trained_on,
             stored=stored,
-            sequence_id=sequence_id,
+            target=target,
+            recipe=recipe,
         )
+
+    @classmethod
+    async def find(
+        cls,
+        context: Context,
+        sequence_id: int | None,
+        method: Method | None,
+        model_id: str | None,
+        supplied: Supplied = NOTHING,
+    ) -> "Prediction | None":
+        """Without a model, the active one's prediction, or else that of the newest other one.
+
+        Of each model, one that used `supplied` comes before one that did not.
+        """
+        models = context.release.models
+        for model in models if model_id is None else [choose_model(models, model_id)]:
+            if sequence_id and (method or model.default_method) in model.calibration:
+                recipe = model.recipe(method)
+                for evidence in dict.fromkeys([supplied.used_by(recipe).digest(), b""]):
+                    if found := await cls.load(context, Target(sequence_id, evidence), recipe):
+                        return found
+        return None
 
     @strawberry.field(description="By score, then depth. Roots are left out.")
     def terms(
@@ -163,3 +175,13 @@ class Prediction:
     @strawberry.field(description="The homologues behind it, best first. Some methods use none.")
     def hits(self, info: Info) -> list[Hit]:
         return [Hit(**hit._asdict()) for hit in info.context.counted(self.stored.hits)]
+
+    @strawberry.field(description="Those behind its architecture: supplied, known or predicted.")
+    def features(self, info: Info) -> list[Feature]:
+        return Feature.all_of(info.context, self.stored.features)
+
+    @strawberry.field(
+        description="Null if it used none, or the sequence has no domain that it knows."
+    )
+    def architecture(self) -> Architecture | None:
+        return Architecture.of(self.stored.architecture) if self.stored.architecture else None

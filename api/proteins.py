@@ -5,13 +5,17 @@ from collections.abc import Callable
 import strawberry
 
 from protlore.api.annotations import Annotation
+from protlore.api.architectures import Architecture, Feature
 from protlore.api.arguments import NO_FILTER, AnnotationFilter, View
 from protlore.api.context import Context, Info
+from protlore.api.models import MethodChoice, ModelChoice
 from protlore.api.paging import After, First, PageInfo, page_start
-from protlore.api.predictions import MethodChoice, ModelChoice, Prediction
+from protlore.api.predictions import Prediction
 from protlore.api.sequences import Sequence
 from protlore.api.terms import Term
-from protlore.store import annotations, protein_lookup, proteomes
+from protlore.architecture import Lexicon
+from protlore.sequence import NO_SEQUENCE
+from protlore.store import annotations, protein_lookup, proteomes, scans, sequences
 from protlore.views import most_specific, with_ancestors
 
 
@@ -72,11 +76,33 @@ class Protein:
         show = with_ancestors if view is View.ALL else most_specific
         return Term.all_of(info.context, sorted(show(ontology, chosen)))
 
-    @strawberry.field(description="The stored prediction for its sequence, as on `Sequence`.")
+    @strawberry.field(
+        description="By position: those loaded for it, and those predicted for the store's table."
+    )
+    async def features(self, info: Info) -> list[Feature]:
+        scan = await info.context.load(scans.of_proteins, self.row.id, True)
+        return Feature.all_of(info.context, scan.features if scan else ())
+
+    @strawberry.field(
+        description="Of its features that the store's table knows. Null without a domain."
+    )
+    async def architecture(self, info: Info) -> Architecture | None:
+        scan = await info.context.load(scans.of_proteins, self.row.id, True)
+        own = scan and (info.context.release.lexicon or Lexicon.of(scan)).architecture(scan)
+        return Architecture.of(own) if own else None
+
+    @strawberry.field(
+        description="The stored prediction that used its loaded domains, or else its sequence's."
+    )
     async def prediction(
         self, info: Info, method: MethodChoice = None, model: ModelChoice = None
     ) -> Prediction | None:
-        return await Prediction.find(info.context, self.row.sequence_id, method, model)
+        context, sequence_id = info.context, self.row.sequence_id
+        supplied = self.row.supplied(await context.load(scans.of_proteins, self.row.id, False))
+        if sequence_id is None:
+            empty = await context.load(sequences.by_digests, NO_SEQUENCE.sha256)
+            sequence_id = empty.id if empty else None
+        return await Prediction.find(context, sequence_id, method, model, supplied)
 
 
 @strawberry.type(description="A page of proteins.")

@@ -3,7 +3,8 @@
 import strawberry
 
 from protlore.api.context import Context, Info
-from protlore.api.predictions import MethodChoice, ModelChoice, Prediction
+from protlore.api.models import MethodChoice, ModelChoice
+from protlore.api.predictions import Prediction
 from protlore.store import sequences
 from protlore.store.sequences import StoredSequence
 
@@ -31,7 +32,7 @@ class Sequence:
     async def load(cls, context: Context, row_id: int | None) -> "Sequence | None":
         """The sequence of a protein or job record."""
         stored = await context.load(sequences.by_ids, row_id) if row_id else None
-        return cls.of(stored, held=True) if stored else None
+        return cls.of(stored, held=True) if stored and stored.length else None
 
     @strawberry.field(description="Null if it was only ever submitted, and is reached by digest.")
     async def residues(self, info: Info) -> str | None:

@@ -15,6 +15,7 @@ from protlore.store import protein_lookup
 from protlore.terms import Aspect, Relation, format_term_id
 
 if TYPE_CHECKING:
+    from protlore.api.architectures import EnrichedTermPage
     from protlore.api.proteins import ProteinPage
 
 Relations = Annotated[list[Relation], strawberry.argument("The edges to follow.")]
@@ -127,6 +128,14 @@ class Term:
         return await ProteinPage.read(
             info.context, protein_lookup.annotated_to, arguments, first, after
         )
+
+    @strawberry.field(description="The architectures that are enriched for it, lowest p first.")
+    async def architectures(
+        self, info: Info, first: First = 100, after: After = None
+    ) -> Annotated["EnrichedTermPage", strawberry.lazy("protlore.api.architectures")]:
+        from protlore.api.architectures import EnrichedTermPage
+
+        return await EnrichedTermPage.read(info.context, self, first, after)
 
 
 @strawberry.type(description="An edge, seen from one of its ends.")

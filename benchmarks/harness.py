@@ -41,12 +41,19 @@ class Run(NamedTuple):
 
 
 def folders(description: str | None) -> tuple[Path, Path]:
+    return arguments(description)[:2]
+
+
+def arguments(description: str | None, more: str = "") -> tuple[Path, Path, list[str]]:
+    """The two folders, and any further words if `more` says what they are."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="has cafa3/ and proteomes/: see docs/benchmarks.md")
     parser.add_argument("work", type=Path, help="for stores, the trained model and outputs")
+    if more:
+        parser.add_argument("more", nargs="*", help=more)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    return options.data.absolute(), options.work.absolute()
+    return options.data.absolute(), options.work.absolute(), getattr(options, "more", [])
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:
@@ -54,21 +61,21 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     return work(), time.perf_counter() - start
 
 
-def start_protlore(home: Path, *arguments: object) -> subprocess.Popen[str]:
+def start_protlore(home: Path, *words: object) -> subprocess.Popen[str]:
     """On an embedded store of the benchmark's own, never the user's."""
     environment = os.environ | {"PROTLORE_HOME": str(home), "PROTLORE_DATABASE_URL": ""}
-    command = [sys.executable, "-m", "protlore.cli", *map(str, arguments)]
+    command = [sys.executable, "-m", "protlore.cli", *map(str, words)]
     return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
 
 
-def protlore(home: Path, *arguments: object) -> Run:
+def protlore(home: Path, *words: object) -> Run:
     start = time.perf_counter()
-    with start_protlore(home, *arguments) as process:
+    with start_protlore(home, *words) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"protlore {arguments[0]} failed.")
+        sys.exit(f"protlore {words[0]} failed.")
     return Run(output, time.perf_counter() - start, usage.ru_maxrss / 2**20)
 
 

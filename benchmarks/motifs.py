@@ -9,15 +9,17 @@ from collections import defaultdict
 
 import numpy as np
 
-from harness import cafa3_ontology, folders, load_predictor, model_file, triple
-from protlore.formats.model_file import read_model
+from harness import cafa3_ontology, folders, load_predictor, triple
 from protlore.methods import Method
 from protlore.model.evaluation.inputs import read_sequences
 from protlore.report import Report
+from protlore.supplied import Query
 from protlore.terms import Aspect
 
 data, work = folders(__doc__)
-predictor, manifest = load_predictor(work), read_model(model_file(work))[0]
+predictor = load_predictor(work)
+manifest = predictor.manifest
+recipe = manifest.recipe(Method.CNN, motifs=True)
 ontology = cafa3_ontology(data)
 sequences = read_sequences(data / "cafa3/test.fasta.gz", Report())
 domains = defaultdict(list)
@@ -30,7 +32,7 @@ aspect = Aspect.MOLECULAR_FUNCTION
 threshold = {aspect: manifest.thresholds(Method.CNN)[aspect]}
 groups = defaultdict(list)
 for target, spans in domains.items():
-    (prediction,) = predictor.predict([sequences[target]], Method.CNN, motifs=True)
+    (prediction,) = predictor.predict([Query(sequences[target])], recipe)
     in_domain = np.zeros(len(sequences[target]))
     for span in spans:
         in_domain[span] = 1

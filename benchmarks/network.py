@@ -15,9 +15,7 @@ data, work = folders(__doc__)
 sequences = sequences_in(data / YEAST)
 trained = (work / MODEL).exists()
 torch.manual_seed(0)
-network = (
-    load_predictor(work).components.network if trained else Network(PRESETS["paper"], PAPER_TERMS)
-)
+network = load_predictor(work).network if trained else Network(PRESETS["paper"], PAPER_TERMS)
 literal_rate, difference = time_literal(network.eval(), sequences)
 rate = len(sequences) / timed(lambda: network.scores(sequences))[1]
 

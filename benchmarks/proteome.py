@@ -24,7 +24,7 @@ with tempfile.TemporaryDirectory(dir=work) as folder:
     run = protlore(home, "ingest", "proteins", data / YEAST, "--proteome", "yeast")
 
 yeast, predictor = sequences_in(data / YEAST), load_predictor(work)
-network_rate, _ = time_literal(predictor.components.network, yeast)
+network_rate, _ = time_literal(predictor.network, yeast)
 index = DiamondIndex([encode(residues) for residues in predictor.reference.sequences])
 literal = len(yeast) / network_rate + timed(lambda: index.search(yeast))[1]
 print(f"Protlore: {run.seconds:.1f} s, {len(yeast) / run.seconds:.0f} proteins/s")

@@ -5,20 +5,15 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-import numpy as np
 import torch
 
-from harness import YEAST, cafa3_ontology, folders, load_predictor, sequences_in, timed, triple
-from protlore.evidence import TRAINING
+from cafa3_data import Cafa3
+from harness import YEAST, folders, load_predictor, sequences_in, timed, triple
 from protlore.methods import Method
 from protlore.model.alphabet import encode
-from protlore.model.components import Components
+from protlore.model.components import Analysis, Components
 from protlore.model.diamond import write_fasta
-from protlore.model.evaluation import inputs
-from protlore.model.evaluation.scoring import score
-from protlore.model.metrics import Curve, steps_reached
 from protlore.model.search import SearchIndex
-from protlore.report import Report
 
 SETTINGS = [[], ["-c1"], ["-c1", "--algo", "1"]]
 
@@ -26,16 +21,11 @@ data, work = folders(__doc__)
 predictor = load_predictor(work)
 reference = predictor.reference
 
-ontology = cafa3_ontology(data)
-truth = inputs.read_labels(data / "cafa3/truth.tsv", ontology, Report(), TRAINING)
-targets = inputs.read_sequences(data / "cafa3/test.fasta.gz", Report())
+cafa3 = Cafa3(data)
 for engine in "builtin", "diamond":
-    components = Components(predictor.components.network, reference, engine)
-    found = components.run([targets[name] for name in truth], [Method.HOMOLOGY])
-    steps = steps_reached(found.scores[Method.HOMOLOGY].astype(np.float64).round(3))
-    predicted = inputs.Predicted(found.rows, reference.vocabulary.term_ids[found.columns], steps)
-    aspects = score(predicted, truth, None, ontology, "deepgoplus").aspects.values()
-    print(f"Fmax of homology, {engine}:", triple((Curve.of(a.plain).f.max() for a in aspects), 4))
+    analysis = Analysis(Components(reference, engine), cafa3.queries)
+    figures = cafa3.score(analysis.scores(Method.HOMOLOGY), reference)
+    print(f"Fmax of homology, {engine}:", triple((own.fmax for own in figures), 4))
 
 
 def diamond(*arguments: object) -> None:

@@ -28,14 +28,7 @@ class LogHandler(logging.Handler):
 
 
 def say_report(name: str, report: Report) -> None:
-    counts = report.counts()
-    read = counts.pop("read")
-    say(f"{name}: {read:,} read = " + " + ".join(f"{n:,} {fate}" for fate, n in counts.items()))
-    for label, findings in ("skipped", report.skipped), ("warning", report.warnings):
-        for line in findings.describe():
-            say(f"  {label}, {line}")
-    for note in report.notes:
-        say(f"  {note}")
+    say("\n".join(report.describe(name)))
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

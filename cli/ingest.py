@@ -11,13 +11,13 @@ import typer
 from protlore.cli import console
 from protlore.cli.options import Device, store
 from protlore.cli.output import open_output
-from protlore.errors import InputError, NoModelError
+from protlore.cli.predict import predict_proteome
+from protlore.errors import InputError
 from protlore.evidence import parse_evidence
 from protlore.report import Report
 
 if TYPE_CHECKING:
     from protlore.ingest.load import Load, Outcome
-    from protlore.store.database import Database
 
 app = typer.Typer(help="Load files into the store, all or nothing.", no_args_is_help=True)
 
@@ -25,6 +25,8 @@ File = Annotated[Path, typer.Argument(help="Plain, or compressed with gzip, bzip
 Source = Annotated[str | None, typer.Option(help="The load's name. Default: the file's.")]
 Replace = Annotated[bool, typer.Option("--replace", help="Replace the source of that name.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Store nothing if any record is bad.")]
+Queue = Annotated[bool, typer.Option("--queue", help="Leave predicting to the workers.")]
+Scope = Annotated[str | None, typer.Option(help="The ids are this proteome's.")]
 Skipped = Annotated[Path | None, typer.Option(help="Save the list of all skipped records here.")]
 
 
@@ -48,7 +50,7 @@ def annotations(
     files: Annotated[
         list[Path], typer.Argument(help="GAF files, or protein/term/evidence tables.")
     ],
-    proteome: Annotated[str | None, typer.Option(help="The ids are this proteome's.")] = None,
+    proteome: Scope = None,
     evidence: Annotated[str | None, typer.Option(help="The code for rows that have none.")] = None,
     source: Source = None,
     replace: Replace = False,
@@ -76,9 +78,7 @@ def proteins(
     taxon: Annotated[
         int | None, typer.Option(min=1, max=2**31 - 1, help="NCBI taxon, where a header has none.")
     ] = None,
-    queue: Annotated[
-        bool, typer.Option("--queue", help="Leave predicting to the workers.")
-    ] = False,
+    queue: Queue = False,
     source: Source = None,
     replace: Replace = False,
     strict: Strict = False,
@@ -90,13 +90,93 @@ def proteins(
 
     if reference == (proteome is not None):
         raise InputError("Give either --reference or --proteome NAME.")
-    if queue and reference:
-        raise InputError("--queue goes with --proteome: reference proteins are not predicted.")
+    _check_queue(queue, proteome)
     with store() as database:
         with _loads([file], source, proteome, replace, strict, skipped) as loads:
             say_outcome(ingest_proteins(database, loads[0], taxon))
         if proteome is not None:
-            _predict_proteome(database, proteome, queue, device)
+            predict_proteome(database, proteome, queue, device)
+
+
+@app.command()
+def domains(
+    files: Annotated[list[Path], typer.Argument(help="InterProScan output, or protein2ipr.")],
+    proteome: Scope = None,
+    interpro2go: Annotated[
+        Path | None, typer.Option(help="Also store its GO terms, as IEA.")
+    ] = None,
+    queue: Queue = False,
+    source: Source = None,
+    replace: Replace = False,
+    strict: Strict = False,
+    skipped: Skipped = None,
+    device: Device = None,
+) -> None:
+    """Load the features of proteins that are loaded. A proteome is predicted anew with them."""
+    from protlore.ingest.domains import ingest_domains
+
+    _check_queue(queue, proteome)
+    with store() as database:
+        with _loads(files, source, proteome, replace, strict, skipped) as loads:
+            for outcome in ingest_domains(database, loads, interpro2go):
+                say_outcome(outcome)
+        if proteome is not None:
+            predict_proteome(database, proteome, queue, device)
+
+
+@app.command()
+def hmms(
+    file: File,
+    source: Source = None,
+    replace: Replace = False,
+    strict: Strict = False,
+    skipped: Skipped = None,
+) -> None:
+    """Load an HMM library, such as Pfam-A.hmm, to find domains in sequences that have none."""
+    from protlore.ingest.hmms import ingest_hmms
+
+    with store() as database, _loads([file], source, None, replace, strict, skipped) as loads:
+        say_outcome(ingest_hmms(database, loads[0]))
+
+
+@app.command()
+def architectures(
+    file: File,
+    source: Source = None,
+    replace: Replace = False,
+    strict: Strict = False,
+    skipped: Skipped = None,
+) -> None:
+    """Load a precomputed table of architectures and enriched terms."""
+    from protlore.ingest.architectures import ingest_architectures
+
+    with store() as database, _loads([file], source, None, replace, strict, skipped) as loads:
+        say_outcome(ingest_architectures(database, loads[0]))
+
+
+@app.command()
+def interactions(
+    links: File,
+    aliases: Annotated[Path, typer.Option(help="STRING's aliases, for the UniProt accessions.")],
+    sequences: Annotated[
+        Path | None, typer.Option(help="STRING's sequences. Default: the reference's own.")
+    ] = None,
+    min_score: Annotated[float, typer.Option(min=0, max=1, help="The lowest score kept.")] = 0.4,
+    source: Source = None,
+    replace: Replace = False,
+    strict: Strict = False,
+    skipped: Skipped = None,
+) -> None:
+    """Load a STRING network."""
+    from protlore.ingest.interactions import ingest_interactions
+
+    with store() as database, _loads([links], source, None, replace, strict, skipped) as loads:
+        say_outcome(ingest_interactions(database, loads[0], aliases, sequences, min_score))
+
+
+def _check_queue(queue: bool, proteome: str | None) -> None:
+    if queue and proteome is None:
+        raise InputError("--queue goes with --proteome: reference proteins are not predicted.")
 
 
 def say_outcome(outcome: "Outcome") -> None:
@@ -136,22 +216,3 @@ def _loads(
             )
             for file in files
         ]
-
-
-def _predict_proteome(database: "Database", name: str, queue: bool, device: str | None) -> None:
-    from protlore.cli.predict import fill
-    from protlore.ingest.submission import proteome_records
-    from protlore.store import jobs, models
-
-    with database.transaction() as connection:
-        records = proteome_records(connection, name)
-        active = models.manifests(connection)[:1]
-        if not active:
-            console.say(f"Nothing is predicted yet. {NoModelError()} Then repeat this command.")
-            return
-        recipe = active[0].recipe(None)
-        if queue:
-            console.say("Queued for the workers, as the job:")
-            print(jobs.submit(connection, records, recipe))
-            return
-    fill(database, [r.sequence_id for r in records if r.sequence_id], active[0], recipe, device)

@@ -52,7 +52,7 @@ def list_sources(as_json: Json = False) -> None:
 
 @source_app.command()
 def remove(name: Annotated[str, typer.Argument(help="As `source list` shows it.")]) -> None:
-    """Remove a source's annotations or proteins. Models and cached predictions stay."""
+    """Remove a source's data. Models and cached predictions stay."""
     from protlore.store import sources
 
     with store() as database, database.transaction() as connection:

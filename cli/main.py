@@ -11,6 +11,7 @@ import typer
 
 from protlore import __version__
 from protlore.cli import (
+    architectures,
     console,
     db,
     evaluate,
@@ -43,6 +44,8 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(ingest.app, name="ingest")
+app.add_typer(architectures.build_app, name="build")
+app.add_typer(architectures.export_app, name="export")
 app.add_typer(inventory.source_app, name="source")
 app.add_typer(model.app, name="model")
 app.add_typer(db.app, name="db")

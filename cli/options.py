@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from protlore.errors import InputError
 from protlore.evidence import parse_evidence
 from protlore.methods import Method
 
@@ -19,6 +20,7 @@ Device = Annotated[
 MethodOption = Annotated[
     Method | None, typer.Option(case_sensitive=False, help="Default: the model's best.")
 ]
+Sources = Annotated[list[str] | None, typer.Option(help="Use this source; repeat it for several.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Evidence = Annotated[
     str | None, typer.Option(help="Codes that count. Default: EXP,IDA,IPI,IMP,IGI,IEP,TAS,IC.")
@@ -31,6 +33,17 @@ Output = Annotated[
 def items(text: str | None) -> list[str] | None:
     """Of an option that takes a list: `a,b` or `a b`."""
     return None if text is None else text.replace(",", " ").split()
+
+
+def methods(text: str | None) -> list[Method] | None:
+    if text is None:
+        return None
+    try:
+        return [Method(name.lower().replace("-", "_")) for name in items(text) or ()]
+    except ValueError:
+        raise InputError(
+            f"Not a list of methods: {text[:60]!r}. They are: {', '.join(Method)}."
+        ) from None
 
 
 def evidence_codes(text: str | None) -> list[str] | None:

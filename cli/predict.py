@@ -1,26 +1,49 @@
-"""protlore predict"""
+"""protlore predict, and the predictions of a proteome"""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from protlore.cli import console
-from protlore.cli.options import Device, MethodOption, Output, store
+from protlore.cli.options import Device, MethodOption, Output, items, methods, store
 from protlore.cli.output import open_output
-from protlore.methods import Recipe
+from protlore.errors import InputError, NoModelError
+from protlore.methods import Recipe, Target
 from protlore.report import Report
 
 if TYPE_CHECKING:
+    from protlore.gathering import Item
     from protlore.manifest import Manifest
     from protlore.store.database import Database
 
 
 def predict(
-    fasta: Annotated[Path, typer.Argument(help="Protein FASTA; - reads standard input.")],
+    fasta: Annotated[
+        Path | None, typer.Argument(help="Protein FASTA; - reads standard input.")
+    ] = None,
     output: Output = None,
     method: MethodOption = None,
+    components: Annotated[
+        str | None, typer.Option(help="Run only these parts of the method: hit_rank,architecture.")
+    ] = None,
+    accessions: Annotated[
+        str | None, typer.Option(help="Reference proteins to predict: P04637,P31749.")
+    ] = None,
+    domains: Annotated[
+        Path | None, typer.Option(help="InterProScan output or protein2ipr for the sequences.")
+    ] = None,
+    hits: Annotated[
+        Path | None, typer.Option(help="BLAST or DIAMOND hits against the model's reference.")
+    ] = None,
+    string_hits: Annotated[
+        Path | None, typer.Option(help="Likewise, against STRING's sequences.")
+    ] = None,
+    hit_columns: Annotated[
+        str | None, typer.Option(help="Their columns, if not the standard twelve.")
+    ] = None,
     format: Annotated[
         Literal["tsv", "cafa"],
         typer.Option(
@@ -39,36 +62,72 @@ def predict(
     ] = None,
     device: Device = None,
 ) -> None:
-    """Predict GO terms, through the cache. Needs no server or worker."""
-    from protlore.formats.fasta import read_entries, read_fasta
+    """Predict GO terms, through the cache. Needs no server or worker.
+
+    Without FASTA or --accessions, it predicts the proteins that --domains or --hits name.
+    """
     from protlore.formats.predictions import write_cafa, write_tsv
     from protlore.formats.text import name_of, open_blocks
+    from protlore.ingest.submission import Input, Request, prepare
     from protlore.manifest import choose_model
-    from protlore.store import predictions, sequences
+    from protlore.store import predictions
     from protlore.store.release import ReleaseCache
 
-    report = Report()
-    with open_blocks(fasta) as blocks:
-        entries = list(read_entries(read_fasta(blocks, bare=True), report))
-    console.say_report(name_of(fasta), report)
-    with open_output(output, [fasta]) as out, store() as database:
+    given, files = _read(fasta) if fasta else None, (domains, hits, string_hits)
+    with open_output(output, filter(None, [fasta, *files])) as out, store() as database:
+        releases = ReleaseCache()
         with database.snapshot() as connection:
-            ontology, models = ReleaseCache().read(connection)
+            ontology, models, _ = releases.read(connection)
         manifest = choose_model(models, model)
-        recipe = manifest.recipe(method, exclude_self=exclude_self)
+        recipe = manifest.recipe(method, methods(components), exclude_self=exclude_self)
+        inputs = [Input(name_of(p), partial(open_blocks, p)) if p else None for p in files]
+        request = Request(recipe, items(accessions) or (), hit_columns=items(hit_columns) or ())
+        request.domains, request.hits, request.string_hits = inputs
         with database.transaction() as connection:
-            ids = sequences.add(connection, [entry.sequence for entry in entries])
-        fill(database, ids, manifest, recipe, device)
+            records = prepare(connection, releases, given, request)
+        failed = Report(unit="record")
+        for number, record in enumerate(records, 1):
+            if record.error:
+                failed.skip(number, f"{record.error}: {record.record_id}")
+        for line in *request.notes, *(f"Skipped {s}" for s in failed.skipped.describe(failed.unit)):
+            console.say(line)
+        usable = [(record.record_id, record.target) for record in records if record.target]
+        if not usable:
+            raise InputError("No protein could be predicted.")
+        names, targets = zip(*usable, strict=True)
+        fill(database, targets, manifest, recipe, device)
         with database.snapshot() as connection:
-            results = zip(
-                (e.id for e in entries), predictions.stream(connection, ids, recipe), strict=True
-            )
+            results = zip(names, predictions.stream(connection, targets, recipe), strict=True)
             write = write_cafa if format == "cafa" else write_tsv
             write(out, results, ontology, manifest, recipe.method, min_score)
 
 
+def predict_proteome(database: "Database", name: str, queue: bool, device: str | None) -> None:
+    from protlore.ingest.submission import proteome_records
+    from protlore.store import jobs, models
+
+    with database.transaction() as connection:
+        active = models.manifests(connection)[:1]
+        if not active:
+            console.say(f"Nothing is predicted yet. {NoModelError()} Then repeat this command.")
+            return
+        recipe = active[0].recipe()
+        records = proteome_records(connection, name, recipe)
+        if queue:
+            console.say("Queued for the workers, as the job:")
+            print(jobs.submit(connection, records, recipe))
+            return
+    fill(
+        database, [record.target for record in records if record.target], active[0], recipe, device
+    )
+
+
 def fill(
-    database: "Database", ids: Sequence[int], model: "Manifest", recipe: Recipe, device: str | None
+    database: "Database",
+    targets: Sequence[Target],
+    model: "Manifest",
+    recipe: Recipe,
+    device: str | None,
 ) -> None:
     """Predict what is missing in this process, and say what was done."""
     from protlore.manifest import STARTER_NOTICE
@@ -76,11 +135,25 @@ def fill(
     from protlore.settings import read_settings
 
     with console.progress() as progress:
-        computed = Service(database, read_settings(device=device)).fill(ids, recipe, progress)
-    cached = len(set(ids)) - computed
+        computed = Service(database, read_settings(device=device)).fill(targets, recipe, progress)
+    cached = len(set(targets)) - computed
     console.say(
         f"Distinct sequences: {computed:,} computed, {cached:,} cached "
         f"({recipe.method}, model {model.label})."
     )
     if model.starter:
         console.say(STARTER_NOTICE)
+
+
+def _read(fasta: Path) -> list["Item"]:
+    from protlore.formats.fasta import read_entries, read_fasta
+    from protlore.formats.text import name_of, open_blocks
+    from protlore.gathering import Item
+
+    report = Report()
+    with open_blocks(fasta) as blocks:
+        found = [
+            Item(e.id, e.sequence) for e in read_entries(read_fasta(blocks, bare=True), report)
+        ]
+    console.say_report(name_of(fasta), report)
+    return found

@@ -13,11 +13,12 @@ import typer
 
 from protlore import limits
 from protlore.cli import console
+from protlore.cli.architectures import run_build
 from protlore.cli.ingest import say_outcome
 from protlore.cli.options import Device, store
 from protlore.cli.supervisor import supervised_worker
 from protlore.cli.train import run_training
-from protlore.errors import Terminated
+from protlore.errors import ConflictError, Terminated
 
 if TYPE_CHECKING:
     from protlore.store.database import Database
@@ -34,7 +35,8 @@ def demo(port: Port = 8000) -> None:
     from protlore.api.server import reserve
     from protlore.manifest import STARTER_NOTICE
     from protlore.model.presets import PRESETS
-    from protlore.store import models
+    from protlore.store import models, sources
+    from protlore.store.sources import Kind
 
     with reserve(_LOOPBACK, port) as listener, store() as database:
         with database.snapshot() as connection:
@@ -42,10 +44,17 @@ def demo(port: Port = 8000) -> None:
         if not manifests:
             from protlore.ingest.starter import load_starter
 
-            console.say("First run: loading data and training a small model. It takes a minute.")
+            console.say(
+                "First run: loading data and training a small model. It takes a minute or two."
+            )
             with console.progress() as progress:
                 for outcome in load_starter(database, progress):
                     say_outcome(outcome)
+            with database.snapshot() as connection:
+                kinds = {source.kind for source in sources.for_training(connection)}
+            if Kind.DOMAINS in kinds and Kind.ARCHITECTURES not in kinds:
+                with suppress(ConflictError):  # The user has loaded a table.
+                    run_build(database)
             manifests = [run_training(database, PRESETS["quick"], (), None)]
         if manifests[0].starter:
             console.say(STARTER_NOTICE)

@@ -1,15 +1,15 @@
 """Loads GAF files and plain annotation tables."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 
 from sqlalchemy import Connection
 
 from protlore.errors import InputError
 from protlore.formats.annotations import read_annotations
 from protlore.formats.text import Blocks
-from protlore.identifiers import reference_id
-from protlore.ingest.load import Load, Outcome, run_load
+from protlore.identifiers import finder, reference_id
+from protlore.ingest.load import Load, Outcome, run_loads
 from protlore.store import annotations, ontology, protein_lookup
 from protlore.store.database import Database
 from protlore.store.sources import Kind
@@ -19,9 +19,6 @@ def ingest_annotations(
     database: Database, loads: Sequence[Load], evidence: str | None = None
 ) -> list[Outcome]:
     """All the files or none. `evidence` is the code for rows that have none."""
-    names = [load.name for load in loads]
-    if len(set(names)) < len(names):
-        raise InputError("Each file needs a source name of its own. Load them one at a time.")
     read_ontology = cache(lambda: ontology.require(connection))
 
     def write(load: Load, blocks: Blocks, source_id: int, proteome_id: int | None) -> None:
@@ -40,15 +37,12 @@ def ingest_annotations(
 
     options = {"evidence": evidence} if evidence else {}
     with database.transaction() as connection:
-        return [
-            run_load(connection, load, Kind.ANNOTATIONS, options, partial(write, load))
-            for load in loads
-        ]
+        return run_loads(connection, loads, Kind.ANNOTATIONS, options, write)
 
 
 def _proteome_ids(connection: Connection, proteome_id: int) -> Callable[[str], str]:
     _, proteins = protein_lookup.in_proteome(connection, proteome_id)
-    find = protein_lookup.finder(proteins)
+    find = finder(proteins)
 
     def protein_id(given: str) -> str:
         if protein := find(given):

@@ -1,8 +1,9 @@
 """What all loads share: one transaction, one at a time, and the rules for naming a source."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from sqlalchemy import Connection
 
 from protlore import limits
 from protlore.errors import ConflictError, InputError
-from protlore.formats.text import Blocks, open_blocks
+from protlore.formats.text import Text, open_blocks
 from protlore.progress import Progress, silent
 from protlore.report import Report
 from protlore.store import locks, proteomes, sources
@@ -40,7 +41,7 @@ class Outcome(NamedTuple):
     """None if the store held these bytes already."""
 
 
-Writer = Callable[[Blocks, int, int | None], None]
+Writer = Callable[[Text, int, int | None], None]
 """Stores a file's lines under a source id and a proteome id."""
 
 
@@ -49,7 +50,7 @@ def run_load(
 ) -> Outcome:
     """Call `write` unless the store has these bytes, then drop the sources that they replace."""
     name = _checked_name(load.name, "source")
-    digest = _digest(load.path)
+    digest = digest_of(load.path)
     locks.take(connection, locks.Lock.LOAD)
     peers = [s for s in sources.list_all(connection) if s.proteome == load.proteome]
     twins = [s for s in peers if (s.kind, s.sha256, s.options) == (kind, digest, options)]
@@ -80,10 +81,24 @@ def run_load(
     return Outcome(name, load.report)
 
 
+def run_loads(
+    connection: Connection,
+    loads: Sequence[Load],
+    kind: Kind,
+    options: dict[str, Any],
+    write: Callable[[Load, Text, int, int | None], None],
+) -> list[Outcome]:
+    names = [load.name for load in loads]
+    if len(set(names)) < len(names):
+        raise InputError("Each file needs a source name of its own. Load them one at a time.")
+    return [run_load(connection, load, kind, options, partial(write, load)) for load in loads]
+
+
 def _only_one(source: Source, kind: Kind) -> bool:
-    """A store has one ontology, and a proteome one FASTA file."""
+    """A store has one ontology, HMM library and architecture table, and a proteome one FASTA."""
     return source.kind == kind and (
-        kind is Kind.ONTOLOGY or (kind is Kind.PROTEINS and source.proteome is not None)
+        kind in (Kind.ONTOLOGY, Kind.HMMS, Kind.ARCHITECTURES)
+        or (kind is Kind.PROTEINS and source.proteome is not None)
     )
 
 
@@ -92,8 +107,12 @@ def _check_replaceable(source: Source, kind: Kind, load: Load) -> None:
         raise ConflictError(
             f"The source {source.label} holds {source.kind}. Choose another name with --source."
         )
-    if load.replace or (kind is Kind.ONTOLOGY and source.name != load.name):
+    if load.replace or source.is_built or (kind is Kind.ONTOLOGY and source.name != load.name):
         return
+    if kind in (Kind.HMMS, Kind.ARCHITECTURES):
+        raise ConflictError(
+            f"The store has the {kind} of {source.label}. Add --replace to replace them."
+        )
     option = "--proteome" if kind is Kind.PROTEINS and load.proteome else "--source"
     raise ConflictError(
         f"The source {source.label} was loaded from other bytes or with other options. "
@@ -112,7 +131,7 @@ def _checked_name(name: str, what: str) -> str:
     return name
 
 
-def _digest(path: Path) -> str:
+def digest_of(path: Path) -> str:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file. A load reads it twice, so save it first.")
     with path.open("rb") as file:

@@ -1,55 +1,158 @@
-"""Turns pasted sequences and accessions into a prediction job."""
+"""Turns sequences, accessions and the files that come with them into things to predict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from protlore import limits
 from protlore.errors import InputError, LimitError
 from protlore.formats.fasta import read_fasta
-from protlore.formats.text import text_blocks
-from protlore.methods import Recipe
-from protlore.store import jobs, protein_lookup, proteomes, sequences
+from protlore.formats.text import Text, named, text_blocks
+from protlore.gathering import Gathering, Item
+from protlore.methods import USING_HITS, Method, Recipe
+from protlore.report import Report
+from protlore.sequence import ProteinSequence
+from protlore.store import jobs, protein_lookup, proteomes, scans, sequences, targets
 from protlore.store.database import Database
 from protlore.store.jobs import JobRecord
+from protlore.store.release import ReleaseCache
+from protlore.witnesses import PARTNERS, REFERENCE
 
 
-def submit(database: Database, fasta: str | None, accessions: Sequence[str], recipe: Recipe) -> str:
+class Input(NamedTuple):
+    """A file or a pasted text, not yet read."""
+
+    name: str
+    open: Callable[[], AbstractContextManager[Text]]
+
+    @classmethod
+    def pasted(cls, name: str, text: str | None) -> "Input | None":
+        @contextmanager
+        def opened() -> Iterator[Text]:
+            with named(name):
+                yield text_blocks(text or "")
+
+        return None if text is None else cls(name, opened)
+
+
+@dataclass
+class Request:
+    """What comes with the sequences. `notes` gains the account of each file."""
+
+    recipe: Recipe
+    accessions: Sequence[str] = ()
+    domains: Input | None = None
+    hits: Input | None = None
+    string_hits: Input | None = None
+    hit_columns: Sequence[str] = ()
+    notes: list[str] = field(default_factory=list)
+
+
+def submit(database: Database, releases: ReleaseCache, fasta: str | None, request: Request) -> str:
     """The job has the FASTA's records, then the accessions. A bad one fails alone."""
-    if fasta is None and not accessions:
-        raise InputError("Give `fasta`, `accessions` or both.")
-    given = () if fasta is None else read_fasta(text_blocks(fasta), bare=True)
-    records = list(islice(given, limits.JOB_RECORDS + 1))
-    if len(records) + len(accessions) > limits.JOB_RECORDS:
+    items = None
+    if fasta is not None:
+        read = list(islice(read_fasta(text_blocks(fasta), bare=True), limits.JOB_RECORDS + 1))
+        items = [
+            Item(r.id, r.sequence) if r.sequence else Item(r.id, error=f"line {r.line}: {r.error}")
+            for r in read
+        ]
+    _check_size(len(items or ()) + len(request.accessions))
+    with database.transaction() as connection:
+        records = prepare(connection, releases, items, request)
+        _check_size(len(records))
+        return jobs.submit(connection, records, request.recipe, request.notes)
+
+
+def prepare(
+    connection: Connection, releases: ReleaseCache, items: Iterable[Item] | None, request: Request
+) -> list[JobRecord]:
+    """Store each sequence and its evidence. If none is given, the files name the proteins."""
+    if request.accessions:
+        items = [*(items or ()), *_by_accession(connection, request.accessions)]
+    elif items is None and not (request.domains or request.hits or request.string_hits):
+        raise InputError("There is nothing to predict. Give fasta, accessions, domains or hits.")
+    gathering, recipe = Gathering(items), request.recipe
+    _gather(connection, releases, gathering, request)
+    for item in gathering.items:
+        if not (item.error or item.sequence.residues or item.supplied.suffices(recipe)):
+            item.error = (
+                f"no sequence for this protein, and nothing else that {recipe.method} can use"
+            )
+    usable = [item for item in gathering.items if not item.error]
+    ids = sequences.add(connection, [item.sequence for item in usable])
+    given = [(id_, item.supplied) for id_, item in zip(ids, usable, strict=True)]
+    found = iter(targets.add(connection, given, recipe))
+    return [JobRecord(i.id, None if i.error else next(found), i.error) for i in gathering.items]
+
+
+def proteome_records(connection: Connection, name: str, recipe: Recipe) -> list[JobRecord]:
+    """The proteins of a proteome that have a sequence, each with its domains."""
+    _, proteins = protein_lookup.in_proteome(connection, proteomes.find(connection, name).id)
+    loaded = scans.of_proteins(connection, [protein.id for protein in proteins])
+    given = {
+        p.accession: (p.sequence_id, p.supplied(loaded.get(p.id)))
+        for p in proteins
+        if p.sequence_id
+    }
+    found = targets.add(connection, list(given.values()), recipe)
+    return [JobRecord(*record) for record in zip(given, found, strict=True)]
+
+
+def _gather(
+    connection: Connection, releases: ReleaseCache, gathering: Gathering, request: Request
+) -> None:
+    recipe = request.recipe
+
+    def subjects(part: str) -> Collection[str]:
+        key = recipe.model_id, part
+        return releases.witnesses(connection, [key])[key].subjects
+
+    def hits(text: Text, report: Report) -> None:
+        gathering.add_hits(text, report, "reference", subjects(REFERENCE), request.hit_columns)
+
+    def string_hits(text: Text, report: Report) -> None:
+        gathering.add_hits(text, report, "STRING", subjects(PARTNERS), request.hit_columns)
+
+    for given, users, add in (
+        (request.domains, {Method.ARCHITECTURE}, gathering.add_domains),
+        (request.hits, USING_HITS, hits),
+        (request.string_hits, {Method.INTERACTION}, string_hits),
+    ):
+        if given and users.isdisjoint(recipe.components):
+            request.notes.append(
+                f"{given.name} is not used: only {', '.join(recipe.components)} run here."
+            )
+        elif given:
+            with given.open() as text:
+                add(text, report := Report())
+            request.notes += report.describe(given.name)
+    if not gathering.items:
+        raise InputError("\n".join(["There is nothing to predict.", *request.notes]))
+
+
+def _by_accession(connection: Connection, accessions: Sequence[str]) -> list[Item]:
+    proteins = protein_lookup.by_ids(connection, accessions, None)
+    found = [protein for protein in proteins.values() if protein]
+    loaded = scans.of_proteins(connection, [protein.id for protein in found])
+    residues = sequences.residues(connection, [p.sequence_id for p in found if p.sequence_id])
+
+    def item(accession: str) -> Item:
+        protein = proteins[accession]
+        if protein is None:
+            return Item(accession, error="no such reference protein")
+        sequence = ProteinSequence.of(residues.get(protein.sequence_id or 0, ""))
+        return Item(accession, sequence, protein.supplied(loaded.get(protein.id)))
+
+    return [item(accession) for accession in accessions]
+
+
+def _check_size(records: int) -> None:
+    if records > limits.JOB_RECORDS:
         raise LimitError(
             f"A job may have {limits.JOB_RECORDS:,} records. Split it, or load it as a proteome."
         )
-    with database.transaction() as connection:
-        ids = iter(sequences.add(connection, [r.sequence for r in records if r.sequence]))
-        entries = [
-            JobRecord(r.id, next(ids), None)
-            if r.sequence
-            else JobRecord(r.id, None, f"line {r.line}: {r.error}")
-            for r in records
-        ]
-        return jobs.submit(connection, entries + _by_accession(connection, accessions), recipe)
-
-
-def proteome_records(connection: Connection, name: str) -> list[JobRecord]:
-    """The proteins of a proteome that have a sequence."""
-    _, proteins = protein_lookup.in_proteome(connection, proteomes.find(connection, name).id)
-    return [JobRecord(p.accession, p.sequence_id, None) for p in proteins if p.sequence_id]
-
-
-def _by_accession(connection: Connection, accessions: Sequence[str]) -> list[JobRecord]:
-    proteins = protein_lookup.by_ids(connection, accessions, None) if accessions else {}
-
-    def record(accession: str) -> JobRecord:
-        protein = proteins[accession]
-        if protein is None:
-            return JobRecord(accession, None, "no such reference protein")
-        error = None if protein.sequence_id else "the store has no sequence for this protein"
-        return JobRecord(accession, protein.sequence_id, error)
-
-    return [record(accession) for accession in accessions]

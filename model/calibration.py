@@ -1,54 +1,70 @@
-"""Fits alpha and each method's thresholds on validation proteins that no component has seen."""
+"""Fits weights and thresholds on validation proteins, which no component has learnt from."""
+
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from protlore.manifest import Calibration
 from protlore.methods import Method
-from protlore.model.components import COMPONENTS, Components
-from protlore.model.metrics import THRESHOLDS, Curve, Doubles, Tally, steps_reached
-from protlore.model.predictor import DEEPGOPLUS_COMPONENTS, deepgoplus, thousandths
+from protlore.model.components import Analysis
+from protlore.model.metrics import THRESHOLDS, Curve, Tally, calibration_error, steps_reached
+from protlore.model.mixing import RULES, Weights, lined_up, scored_by
 from protlore.model.reference import Reference
-from protlore.model.transfer import Scores
-from protlore.prediction import SCALE
+from protlore.model.sparse import Floats, aligned, rows_of
+from protlore.prediction import SCALE, thousandths
 from protlore.terms import Aspect
 
-# From the middle outwards, so that a tie goes to the more even mix.
-_ALPHAS = sorted((step / 20 for step in range(21)), key=lambda alpha: abs(alpha - 0.5))
-_WITHOUT_DATA = Calibration(threshold=0.5, fmax=None)
+_WITHOUT_DATA = Calibration(threshold=0.5)
 
 
-def calibrate(
-    components: Components, validation: Reference
-) -> tuple[dict[Aspect, float], dict[Method, dict[Aspect, Calibration]]]:
-    found = components.run(validation.sequences, COMPONENTS)
-    is_true = validation.labels[found.rows, found.columns]
-    aspects = validation.vocabulary.scored_aspects
-    alphas = {}
-    calibration: dict[Method, dict[Aspect, Calibration]] = {
-        method: {} for method in (Method.DEEPGOPLUS, *COMPONENTS)
-    }
-    for number, aspect in enumerate(Aspect):
-        true = validation.labels @ (aspects == number).astype(np.float64)
-        chosen = (aspects[found.columns] == number) & (true[found.rows] > 0)
-        truth = found.rows[chosen], is_true[chosen], true
-        for method in COMPONENTS:
-            calibration[method][aspect] = _best(found.scores[method][chosen], *truth)
-        mixable = {method: found.scores[method][chosen] for method in DEEPGOPLUS_COMPONENTS}
-        mixes = {alpha: _best(deepgoplus(mixable, alpha), *truth) for alpha in _ALPHAS}
-        alphas[aspect] = max(mixes.items(), key=lambda mix: mix[1].fmax or 0)[0]
-        calibration[Method.DEEPGOPLUS][aspect] = mixes[alphas[aspect]]
-    return alphas, calibration
+class _Judge:
+    """Judges scores for a pattern's entries in one aspect, on the proteins labelled there."""
+
+    def __init__(self, pattern: csr_array, validation: Reference, aspect: Aspect) -> None:
+        terms = validation.vocabulary.scored_aspects == list(Aspect).index(aspect)
+        true, rows = validation.labels @ terms.astype(np.float64), rows_of(pattern)
+        self.chosen = terms[pattern.indices] & (true[rows] > 0)
+        self._rows = (np.cumsum(true > 0) - 1)[rows[self.chosen]]
+        self._is_true = aligned(validation.labels, pattern)[self.chosen] > 0
+        self._true = true[true > 0]
+
+    def best(self, scores: Floats) -> Calibration:
+        """Of thresholds that reach Fmax, the middle one. `scores` are those of `chosen`."""
+        if not len(self._true):
+            return _WITHOUT_DATA
+        steps = steps_reached(thousandths(scores) / SCALE)
+        tally = Tally.of(self._rows, steps, self._is_true, self._true)
+        curve = Curve.of(tally)
+        tied = np.flatnonzero(curve.f == curve.f.max())
+        step = tied[len(tied) // 2]
+        return Calibration(
+            threshold=THRESHOLDS[step],
+            fmax=round(curve.f[step], 4),
+            precision=round(curve.precision[step], 4),
+            recall=round(curve.recall[step], 4),
+            calibration_error=round(calibration_error(tally), 4),
+        )
 
 
-def _best(
-    scores: Scores, rows: NDArray[np.int32], is_true: NDArray[np.bool_], true: Doubles
-) -> Calibration:
-    """Of thresholds that reach Fmax, the middle one."""
-    if not true.any():
-        return _WITHOUT_DATA
-    f = Curve.of(
-        Tally.of(rows, steps_reached(thousandths(scores) / SCALE), is_true, true).take(true > 0)
-    ).f
-    best = np.flatnonzero(f == f.max())
-    return Calibration(threshold=THRESHOLDS[best[len(best) // 2]], fmax=round(f.max(), 4))
+def calibrate(scores: csr_array, validation: Reference) -> dict[Aspect, Calibration]:
+    judges = {aspect: _Judge(scores, validation, aspect) for aspect in Aspect}
+    return {aspect: judge.best(scores.data[judge.chosen]) for aspect, judge in judges.items()}
+
+
+def fit_weights(
+    analysis: Analysis, method: Method, components: Sequence[Method], validation: Reference
+) -> Weights:
+    """For each aspect, the point of the method's grid with the best Fmax."""
+    rule, pattern = RULES[method], scored_by(analysis, components)
+    scores = lined_up(analysis, components, pattern)
+    weights = {}
+    for aspect in Aspect:
+        judge = _Judge(pattern, validation, aspect)
+        own = scores[:, judge.chosen]
+        quality = {
+            point: judge.best(rule.combine(own * np.array(point, np.float32)[:, None])).fmax or 0
+            for point in rule.grid(len(components))
+        }
+        weights[aspect] = dict(zip(components, max(quality, key=quality.__getitem__), strict=True))
+    return weights

@@ -1,109 +1,148 @@
-"""Runs a model's components on a batch, and lines their scores up term by term."""
+"""A model's components, and what they find for one batch of queries."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
 
 from protlore.methods import Method
-from protlore.model import transfer
 from protlore.model.alphabet import encode
-from protlore.model.diamond import DiamondIndex
+from protlore.model.embedding import Embedding
+from protlore.model.homologues import Homologues
+from protlore.model.inga.architectures import ArchitectureLookup, Architectures
+from protlore.model.inga.partners import PartnerLookup, Partners
+from protlore.model.inga.precision import Precision, scored
+from protlore.model.language import Vectors
 from protlore.model.network import Network
 from protlore.model.reference import Reference
-from protlore.model.search import Hits, SearchIndex
-from protlore.model.threads import kernel
-from protlore.model.transfer import Scores
-from protlore.prediction import LOWEST_SCORE
+from protlore.model.search import Hits
+from protlore.model.sparse import Floats, Found, at_least, best_of, from_dense
+from protlore.model.transfer import Transfer
+from protlore.supplied import Query
+from protlore.terms import Aspect
 
-TRANSFERS = {
-    Method.DIAMOND_BLAST: transfer.diamond_blast,
-    Method.DIAMOND_SCORE: transfer.diamond_score,
-    Method.HOMOLOGY: transfer.homology,
-}
-COMPONENTS = (Method.NAIVE, *TRANSFERS, Method.CNN)
-
-ENGINES: dict[str, type[SearchIndex | DiamondIndex]] = {
-    "builtin": SearchIndex,
-    "diamond": DiamondIndex,
-}
-
-_DENSE_ROWS = 256
+_NETWORK_FLOOR = 0.002
+"""Lower outputs count as 0. No method's score moves by more than a thousandth or two."""
 
 
-class Candidates(NamedTuple):
-    """Each (sequence, term) that some component scores at 0.01 or more, by row and then column."""
-
-    rows: NDArray[np.int32]
-    columns: NDArray[np.int32]
-    scores: dict[Method, Scores]
-    hits: list[Hits]
-    """One per sequence, or none if no component searched."""
-
-
+@dataclass(eq=False)
 class Components:
-    def __init__(self, network: Network, reference: Reference, engine: str) -> None:
-        self.network = network
-        self.reference = reference
-        self.engine = ENGINES[engine]
+    """Those that are None are not in the model."""
+
+    reference: Reference
+    engine: str
+    network: Network | None = None
+    architectures: Architectures | None = None
+    partners: Partners | None = None
+    embedding: Embedding | None = None
+    embed: Callable[[Sequence[str]], Vectors] | None = None
+    precision: Precision = field(default_factory=dict)
 
     @cached_property
-    def index(self) -> SearchIndex | DiamondIndex:
-        return self.engine([encode(residues) for residues in self.reference.sequences])
+    def homologues(self) -> Homologues:
+        reference = self.reference
+        return Homologues(reference.sequences, reference.row_by_accession, self.engine)
 
-    def run(
-        self, sequences: Sequence[str], methods: Collection[Method], exclude_self: bool = False
-    ) -> Candidates:
-        """`exclude_self` drops the hits whose sequence is the query's own."""
-        codes = [encode(residues) for residues in sequences]
-        hits = []
-        if TRANSFERS.keys() & methods:
-            excluded = [self.reference.rows_of(s) if exclude_self else [] for s in sequences]
-            hits = self.index.search(codes, excluded)
-        rows, columns = [], []
-        scores: dict[Method, list[Scores]] = {method: [] for method in methods}
-        for start in range(0, len(codes), _DENSE_ROWS):
-            part = slice(start, start + _DENSE_ROWS)
-            dense = {method: self._dense(method, codes[part], hits[part]) for method in methods}
-            kept = np.flatnonzero(np.any([s >= LOWEST_SCORE for s in dense.values()], axis=0))
-            row, column = np.divmod(kept.astype(np.int32), self.reference.labels.shape[1])
-            rows.append(row + start)
-            columns.append(column)
-            for method in methods:
-                scores[method].append(dense[method][row, column])
-        joined = {method: np.concatenate(parts) for method, parts in scores.items()}
-        return Candidates(np.concatenate(rows), np.concatenate(columns), joined, hits)
 
-    def _dense(self, method: Method, codes: list[NDArray[np.uint8]], hits: list[Hits]) -> Scores:
-        shape = len(codes), self.reference.labels.shape[1]
-        if method is Method.NAIVE:
-            return np.broadcast_to(self.reference.frequencies, shape)
-        if method in TRANSFERS:
-            return TRANSFERS[method](hits, self.reference)
-        closure = self.reference.network_closure
-        scores = np.zeros(shape, np.float32)
-        own = self.network.scores(codes)
-        _raise_ancestors(
-            own, closure.indptr, closure.indices, self.reference.network_columns, scores
+class Analysis:
+    """Each component runs when it is first asked for, and once."""
+
+    def __init__(
+        self, components: Components, queries: Sequence[Query], exclude_self: bool = False
+    ) -> None:
+        """`exclude_self` drops the hits and neighbours whose sequence is the query's own."""
+        self.components, self.queries = components, queries
+        self.reference = components.reference
+        self.lengths = np.array([len(query.residues) for query in queries])
+        self._excluded = [
+            self.reference.rows_of(q.residues) if exclude_self else [] for q in queries
+        ]
+        self._found: dict[Method, Found] = {}
+
+    def found(self, method: Method) -> Found:
+        if method not in self._found:
+            self._found[method] = self._run(method)
+        return self._found[method]
+
+    def scores(self, method: Method) -> csr_array:
+        return self.found(method).scores
+
+    def everywhere(self, scores: Floats, floor: float) -> csr_array:
+        """The same score per term for every query."""
+        own = at_least(csr_array(scores[None]), floor)
+        return csr_array(vstack([own] * len(self.queries), "csr"))
+
+    @cached_property
+    def hits(self) -> list[Hits]:
+        residues, supplied = zip(
+            *((q.residues, q.supplied.hits) for q in self.queries), strict=True
         )
-        return scores
+        return self.components.homologues.find(residues, supplied, self._excluded)
 
+    @cached_property
+    def transfer(self) -> Transfer:
+        return Transfer(self.hits, self.reference)
 
-@kernel
-def _raise_ancestors(
-    scores: Scores,
-    indptr: NDArray[np.int32],
-    ancestors: NDArray[np.int32],
-    columns: NDArray[np.int32],
-    result: Scores,
-) -> None:
-    """Write each term's highest score among itself and its descendants to its column."""
-    for row in range(len(scores)):
-        for term in range(scores.shape[1]):
-            score = scores[row, term]
-            if score > result[row, columns[term]]:
-                for n in range(indptr[term], indptr[term + 1]):
-                    column = columns[ancestors[n]]
-                    result[row, column] = max(result[row, column], score)
+    @cached_property
+    def architectures(self) -> ArchitectureLookup:
+        source = self.components.architectures
+        assert source
+        scans = source.scans(self.queries, self.reference)
+        return ArchitectureLookup(source, scans, self.reference.vocabulary)
+
+    @cached_property
+    def partners(self) -> PartnerLookup:
+        assert self.components.partners
+        return PartnerLookup(self.components.partners, self.queries, self.reference.vocabulary)
+
+    @cached_property
+    def embedded(self) -> tuple[Found, list[list[str]]]:
+        """With each query's neighbours."""
+        embedding, embed = self.components.embedding, self.components.embed
+        assert embedding
+        assert embed
+        vectors = embed([query.residues or "X" for query in self.queries])
+        return embedding.find(vectors, self.lengths > 0, self._excluded)
+
+    def _run(self, method: Method) -> Found:
+        precision = self.components.precision
+        searched = np.array([bool(q.residues) or q.supplied.hits is not None for q in self.queries])
+        match method:
+            case Method.CNN:
+                return self._network()
+            case Method.HOMOLOGY:
+                return self.transfer.found(searched, self.lengths)
+            case Method.DIAMOND_SCORE:
+                return Found(self.transfer.diamond_score(), searched)
+            case Method.DIAMOND_BLAST:
+                return Found(self.transfer.diamond_blast(), searched)
+            case Method.HIT_RANK:
+                ranks = {Method.HIT_RANK.value: self.transfer.ranks()}
+                return Found(scored(ranks, precision, self.reference.vocabulary), searched)
+            case Method.ARCHITECTURE:
+                return self.architectures.found(precision)
+            case Method.INTERACTION:
+                return self.partners.found(precision)
+            case Method.EMBEDDING:
+                return self.embedded[0]
+        assert method is Method.NAIVE
+        everyone = np.ones(len(self.queries), bool)
+        return Found(self.everywhere(self.reference.frequencies, _NETWORK_FLOOR), everyone)
+
+    def _network(self) -> Found:
+        """The network also learns whether a protein is studied in an aspect at all. Dividing by its
+        best score there takes that out again, which is what the ensemble needs."""
+        network, ran = self.components.network, self.lengths > 0
+        assert network
+        columns, vocabulary = self.reference.network_columns, self.reference.vocabulary
+        dense = np.zeros((len(ran), len(columns)), np.float32)
+        dense[ran] = network.scores([encode(q.residues) for q in self.queries if q.residues])
+        aspects, width = vocabulary.aspects[columns], len(vocabulary.term_ids)
+        best = np.column_stack(
+            [dense.max(axis=1, where=aspects == n, initial=1e-6) for n in range(len(Aspect))]
+        )
+        relative = from_dense(dense / best[:, aspects], columns, width, 2 * _NETWORK_FLOOR)
+        scores = best_of(from_dense(dense, columns, width, _NETWORK_FLOOR), vocabulary.closure)
+        return Found(scores, ran, [relative], [best])

@@ -7,7 +7,6 @@ import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from protlore.errors import ModelError
@@ -61,13 +60,7 @@ class DiamondIndex:
             query, subject, bitscore, evalue, percent = map(float, line.split("\t"))
             if subject not in excluded[int(query)]:
                 found[int(query)].append((subject, bitscore, evalue, percent / 100))
-        return [_hits(rows) for rows in found]
-
-
-def _hits(rows: list[tuple[float, ...]]) -> Hits:
-    best = sorted(rows, key=lambda row: (-row[1], row[0]))[:MAX_HITS]
-    subjects, bitscores, evalues, identities = np.array(best).reshape(-1, 4).T
-    return Hits(subjects.astype(np.int64), bitscores, evalues, identities)
+        return [Hits.best_of(rows) for rows in found]
 
 
 def write_fasta(path: Path, sequences: Sequence[Codes], first: int = 0) -> Path:

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -14,6 +13,7 @@ from protlore.errors import ModelError
 from protlore.model.alphabet import encode
 from protlore.model.checkpoint import Checkpoint, optimiser_state, restore_optimiser
 from protlore.model.convolution import PADDED_LENGTH, Batch
+from protlore.model.descent import Descent
 from protlore.model.network import Network
 from protlore.model.presets import TrainingSettings
 from protlore.model.reference import Reference
@@ -21,7 +21,6 @@ from protlore.progress import Progress
 
 log = logging.getLogger(__name__)
 
-_WARM_UP_SHARE = 0.05
 _VALIDATION_BATCH = 256
 
 
@@ -33,11 +32,11 @@ class _Examples:
         self.labels = proteins.labels[:, proteins.network_columns]
         self._device = device
 
-    def batches(self, order: NDArray[np.int64], size: int) -> Iterator[tuple[Batch, Tensor]]:
-        for start in range(0, len(order), size):
-            rows = order[start : start + size]
-            labels = torch.from_numpy(self.labels[rows].toarray()).to(self._device).float()
-            yield Batch.of([self.codes[row] for row in rows]), labels
+    def loss(self, network: Network, rows: NDArray[np.int64]) -> Tensor:
+        """Summed over terms: with the mean, gradients would be as small as Adam's epsilon."""
+        labels = torch.from_numpy(self.labels[rows].toarray()).to(self._device).float()
+        logits = network(Batch.of([self.codes[row] for row in rows]))
+        return binary_cross_entropy_with_logits(logits, labels, reduction="sum") / len(rows)
 
 
 def fit_network(
@@ -54,7 +53,17 @@ def fit_network(
     """
     examples, held_out = _Examples(training, device), _Examples(validation, device)
     network = _initial_network(training, settings, device)
-    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+    descent = Descent(
+        network,
+        len(examples.codes),
+        epochs=settings.epochs,
+        batch_size=settings.batch_size,
+        rate=settings.learning_rate,
+        seed=settings.seed,
+        step_name="Training the network",
+        progress=progress,
+    )
+    optimiser = descent.optimiser
     losses: list[float] = []
     best: dict[str, Tensor] = {}
     if saved := checkpoint.load():
@@ -63,20 +72,8 @@ def fit_network(
         best, losses = saved["best"], saved["history"]["losses"].tolist()
         log.info("Resuming after epoch %d.", len(losses))
 
-    per_epoch = math.ceil(len(examples.codes) / settings.batch_size)
-    steps = per_epoch * settings.epochs
     while len(losses) < settings.epochs and not _has_stalled(losses, settings.patience):
-        network.train()
-        order = np.random.default_rng([settings.seed, len(losses)]).permutation(len(examples.codes))
-        batches = examples.batches(order, settings.batch_size)
-        for step, (batch, labels) in enumerate(batches, len(losses) * per_epoch):
-            progress("Training the network", step, steps)
-            optimiser.param_groups[0]["lr"] = settings.learning_rate * _schedule(step, steps)
-            # Summed over terms: with the mean, gradients would be as small as Adam's epsilon.
-            loss = binary_cross_entropy_with_logits(network(batch), labels, reduction="sum")
-            (loss / len(labels)).backward()
-            optimiser.step()
-            optimiser.zero_grad()
+        descent.epoch(len(losses), lambda rows: examples.loss(network, rows))
         losses.append(_loss(network, held_out))
         if not math.isfinite(losses[-1]):
             raise ModelError("Training diverged. Lower --learning-rate.")
@@ -86,7 +83,6 @@ def fit_network(
         state = {"network": network.state_dict(), "optimiser": optimiser_state(optimiser)}
         checkpoint.save(state | {"best": best, "history": history})
         log.info("Epoch %d of %d: validation loss %.5f.", len(losses), settings.epochs, losses[-1])
-    progress("Training the network", steps, steps)
     network.load_state_dict(best)
     return network.eval(), losses
 
@@ -104,20 +100,12 @@ def _initial_network(
     return network
 
 
-def _schedule(step: int, steps: int) -> float:
-    """The share of the learning rate: a short rise, then a straight fall to zero."""
-    return min((step + 1) / (_WARM_UP_SHARE * steps), 1 - step / steps)
-
-
 def _has_stalled(losses: list[float], patience: int) -> bool:
     return bool(losses) and len(losses) - 1 - losses.index(min(losses)) >= patience
 
 
 @torch.no_grad()
 def _loss(network: Network, examples: _Examples) -> float:
-    network.eval()
-    total = sum(
-        binary_cross_entropy_with_logits(network(batch), labels).item() * len(labels)
-        for batch, labels in examples.batches(np.arange(len(examples.codes)), _VALIDATION_BATCH)
-    )
-    return total / len(examples.codes)
+    count, terms = examples.labels.shape
+    parts = np.split(np.arange(count), range(_VALIDATION_BATCH, count, _VALIDATION_BATCH))
+    return float(sum(examples.loss(network, rows) * len(rows) for rows in parts) / (count * terms))

@@ -1,9 +1,10 @@
 """A frozen ESM-2 (Lin et al., Science 2023) that turns each sequence into one vector."""
 
+import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from types import ModuleType
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,6 +16,8 @@ from protlore.errors import ModelError
 from protlore.parts import pack_part, unpack_part
 
 Vectors = NDArray[np.float16]
+
+DEFAULTS = {"cpu": "facebook/esm2_t6_8M_UR50D", "cuda": "facebook/esm2_t30_150M_UR50D"}
 
 WINDOW = 1022
 """The most residues that ESM-2 saw at once in its training."""
@@ -33,6 +36,7 @@ _FAMILY = {
 _START, _PAD, _END, _UNKNOWN, _FIRST_LETTER = range(5)
 _LETTERS = "LAGVSERTIDPKQNFYMHWCXBUZO"
 _TOKENS = bytes(max(_LETTERS.find(chr(byte)) + _FIRST_LETTER, _UNKNOWN) for byte in range(256))
+_SEQUENCES_PER_BATCH = {"cpu": 64, "cuda": 2048}
 _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 65536}
 # cuDNN's attention is left out: it compiles anew for each length.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -40,13 +44,12 @@ _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBac
 
 def fetch_language_model(name: str) -> bytes:
     """From Hugging Face or a folder, as a model's part. Weights are rounded to half precision."""
+    transformers = _transformers()
     try:
-        network, loading = _transformers().EsmModel.from_pretrained(
+        network, loading = transformers.EsmModel.from_pretrained(
             name, use_safetensors=True, add_pooling_layer=False, output_loading_info=True
         )
     except Exception as error:  # The hub, the network and the files each have their own classes.
-        if isinstance(error, ModelError):
-            raise
         raise ModelError(
             f"Cannot load the language model {name!r}: {str(error).splitlines()[0]} "
             "--embedding takes a Hugging Face name, or a folder with config.json and "
@@ -73,6 +76,8 @@ class LanguageModel:
         self._network = network.to(device, dtype).eval()
         self._device = device
         self._layers = [config.num_hidden_layers * 2 // 3, config.num_hidden_layers]
+        self.digest = hashlib.sha256(part).hexdigest()
+        self.batch_size = _SEQUENCES_PER_BATCH[device.type]
         self.size: int = config.hidden_size * len(self._layers)
 
     @torch.inference_mode()
@@ -88,7 +93,7 @@ class LanguageModel:
             totals.index_add_(0, torch.tensor(rows, device=self._device), self._sums(pieces))
             start += count
         lengths = np.array([len(residues) for residues in sequences])[:, None]
-        return (totals.cpu().numpy() / lengths).astype(np.float16)
+        return np.asarray(totals.cpu().numpy() / lengths, np.float16)
 
     def _sums(self, pieces: Sequence[str]) -> Tensor:
         given = np.full((len(pieces), len(pieces[0]) + 2), _PAD, np.uint8)
@@ -109,7 +114,7 @@ def _windows(residues: str) -> Iterator[str]:
     return (residues[start:end] for start, end in pairwise(bounds))
 
 
-def _transformers() -> ModuleType:
+def _transformers() -> Any:
     try:
         import transformers
     except ImportError:

@@ -76,6 +76,17 @@ class Curve(NamedTuple):
         return np.asarray(np.trapezoid(self.precision[..., ::-1], self.recall[..., ::-1]))
 
 
+def calibration_error(tally: Tally) -> float:
+    """The expected calibration error of scores from 0.1 up, in nine bins of equal width.
+
+    A score stands at the middle of its step.
+    """
+    predicted, correct = (-np.diff(own.sum(axis=0), append=0) for own in tally[:2])
+    gaps = np.minimum(THRESHOLDS + 0.5 / STEPS, 1) * predicted - correct
+    starts = np.arange(STEPS // 10 - 1, STEPS - 1, STEPS // 10)
+    return float(np.abs(np.add.reduceat(gaps, starts)).sum() / max(predicted[starts[0] :].sum(), 1))
+
+
 def semantic_distance(weighted: Tally, draws: Doubles) -> Doubles:
     """Per threshold, from mean remaining uncertainty and misinformation (equations 10 to 12)."""
     remaining = draws @ (weighted.true[:, None] - weighted.correct)

@@ -10,8 +10,8 @@ from protlore.model.alphabet import encode
 from protlore.model.convolution import Batch
 from protlore.model.network import Network, windows_of
 from protlore.model.reference import Reference
-from protlore.model.vocabulary import columns_in
 from protlore.prediction import LOWEST_SCORE, Motif
+from protlore.vocabulary import columns_in
 
 MOTIFS_PER_TERM = 5
 
@@ -40,12 +40,11 @@ class MotifFinder:
             terms = ranked[best_windows[ranked] == number].tolist()
             found = self._in_window(values[number], positions[number], len(window), offset, terms)
             own |= dict(zip(terms, found, strict=True))
-        reference = self._reference
-        term_ids = reference.vocabulary.term_ids[reference.network_columns]
+        columns, vocabulary = self._reference.network_columns, self._reference.vocabulary
         motifs: dict[int, list[Motif]] = {}
         for term in ranked.tolist():  # Ascending, so a higher score overwrites a lower.
-            ancestors = columns_in(reference.network_closure, term)
-            motifs |= dict.fromkeys(term_ids[ancestors].tolist(), own[term])
+            ancestors = columns_in(vocabulary.closure, columns[term])
+            motifs |= dict.fromkeys(vocabulary.term_ids[ancestors].tolist(), own[term])
         return motifs
 
     def _in_window(

@@ -1,5 +1,6 @@
 """The settings of a training run."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
@@ -31,6 +32,9 @@ class TrainingSettings(Shape):
     evidence: tuple[str, ...] = tuple(sorted(TRAINING))
     relations: Literal["default", "all"] = "default"
     search: Literal["builtin", "diamond"] = "builtin"
+    dark: bool = True
+    embedding: str | None = None
+    """An ESM-2's name or folder, or `auto` for the device's default."""
     seed: int = Field(default=0, ge=0, lt=2**63)
 
     @property
@@ -52,4 +56,20 @@ class TrainingSettings(Shape):
 PRESETS = {
     "quick": TrainingSettings(filters=32, epochs=3, batch_size=64, learning_rate=3e-3),
     "paper": TrainingSettings(),
+    "best": TrainingSettings(embedding="auto"),
 }
+
+
+def refit_settings(
+    earlier: Mapping[str, object], preset: str | None, changes: Mapping[str, object]
+) -> TrainingSettings:
+    """An earlier model's settings, with changes to only what does not decide its network."""
+    old = TrainingSettings.model_validate(earlier)
+    added = PRESETS[preset].embedding if preset and not old.embedding else None
+    new = old.changed(embedding=added).changed(**changes)
+    fixed = TrainingSettings.model_fields.keys() - {"search", "dark", "embedding"}
+    changed = [name for name in sorted(fixed) if getattr(new, name) != getattr(old, name)]
+    if changed or preset not in (None, "best"):
+        option = [*changed, "preset"][0].replace("_", "-")
+        raise InputError(f"--refit keeps the network, so it cannot take this --{option}.")
+    return new

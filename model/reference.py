@@ -1,18 +1,20 @@
 """The labelled proteins that a model carries with it, and the terms that it can predict."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from protlore.model.vocabulary import Vocabulary
+from protlore.parts import pack_part, unpack_part
 from protlore.terms import Aspect
+from protlore.vocabulary import Vocabulary
+
+_OWN_FIELDS = "accessions", "sequences", "labels", "network_columns"
+_TERM_FIELDS = "term_ids", "aspects", "closure"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Reference:
     """Boolean [protein, term], propagated."""
     vocabulary: Vocabulary
     network_columns: NDArray[np.int32]
-    """The terms that the network predicts. They include all their ancestors."""
+    """The terms that the network predicts."""
 
     def subset(self, rows: Sequence[int] | NDArray[np.int64]) -> "Reference":
         return Reference(
@@ -42,9 +44,8 @@ class Reference:
         return [a for n, a in enumerate(Aspect) if any(self.labelled[row, n] for row in rows)]
 
     @cached_property
-    def network_closure(self) -> csr_array:
-        """The vocabulary's closure among the network's terms."""
-        return self.vocabulary.closure[self.network_columns][:, self.network_columns]
+    def row_by_accession(self) -> dict[str, int]:
+        return {accession: row for row, accession in enumerate(self.accessions)}
 
     @cached_property
     def labelled(self) -> NDArray[np.bool_]:
@@ -60,6 +61,12 @@ class Reference:
         return (counts / len(self.accessions)).astype(np.float32)
 
     @cached_property
+    def priors(self) -> NDArray[np.float32]:
+        """Likewise, of the proteins that have some label in the term's aspect."""
+        shares = np.maximum(self.labelled.mean(axis=0, dtype=np.float32), 1e-9)
+        return np.asarray(self.frequencies / shares[self.vocabulary.aspects])
+
+    @cached_property
     def _rows(self) -> dict[str, list[int]]:
         rows = defaultdict(list)
         for row, residues in enumerate(self.sequences):
@@ -67,28 +74,17 @@ class Reference:
         return rows
 
     def to_bytes(self) -> bytes:
-        proteins = json.dumps([self.accessions, self.sequences]).encode()
-        arrays: dict[str, NDArray[np.integer]] = {
-            "proteins": np.frombuffer(proteins, np.uint8),
-            "term_ids": self.vocabulary.term_ids,
-            "aspects": self.vocabulary.aspects,
-            "network_columns": self.network_columns,
-        }
-        for name, matrix in ("labels", self.labels), ("closure", self.vocabulary.closure):
-            arrays |= {f"{name}.indptr": matrix.indptr, f"{name}.indices": matrix.indices}
-        return safetensors.numpy.save(arrays)
+        own = {name: getattr(self, name) for name in _OWN_FIELDS}
+        return pack_part(own | {name: getattr(self.vocabulary, name) for name in _TERM_FIELDS})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Reference":
-        arrays = safetensors.numpy.load(data)
-
-        def matrix(name: str) -> csr_array:
-            indices, indptr = arrays[f"{name}.indices"], arrays[f"{name}.indptr"]
-            shape = len(indptr) - 1, len(arrays["term_ids"])
-            result = csr_array((np.ones(len(indices), bool), indices, indptr), shape)
-            result.check_format()  # The kernels do not check bounds.
-            return result
-
-        accessions, sequences = json.loads(arrays["proteins"].tobytes())
-        vocabulary = Vocabulary(arrays["term_ids"], arrays["aspects"], matrix("closure"))
-        return cls(accessions, sequences, matrix("labels"), vocabulary, arrays["network_columns"])
+        fields = unpack_part(data)
+        vocabulary = Vocabulary(*(fields[name] for name in _TERM_FIELDS))
+        terms, proteins = len(vocabulary.term_ids), len(fields["sequences"])
+        if (fields["labels"].shape, vocabulary.closure.shape) != (
+            (proteins, terms),
+            (terms, terms),
+        ):
+            raise ValueError("the labels do not fit the terms")
+        return cls(vocabulary=vocabulary, **{name: fields[name] for name in _OWN_FIELDS})

@@ -31,6 +31,13 @@ class Hits(NamedTuple):
     evalues: NDArray[np.float64]
     identities: NDArray[np.float64]
 
+    @classmethod
+    def best_of(cls, rows: Sequence[tuple[float, ...]]) -> "Hits":
+        """From rows of these four fields, in any order."""
+        best = sorted(rows, key=lambda row: (-row[1], row[0]))[:MAX_HITS]
+        subjects, bitscores, evalues, identities = np.array(best).reshape(-1, 4).T
+        return cls(subjects.astype(np.int64), bitscores, evalues, identities)
+
 
 class SearchIndex:
     batch_size = 512

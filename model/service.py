@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from protlore.methods import Recipe
+from protlore.methods import Recipe, Target
 from protlore.progress import Progress, silent
 from protlore.settings import Settings
-from protlore.store import models, predictions, sequences
+from protlore.store import models, predictions, targets
 from protlore.store.database import Database
 
 if TYPE_CHECKING:
@@ -35,33 +35,25 @@ class Service:
             self._loaded[model_id] = Predictor(manifest, parts, device)
         return self._loaded[model_id]
 
-    def fill(
-        self, sequence_ids: Collection[int], recipe: Recipe, progress: Progress = silent
-    ) -> int:
-        """Predict the sequences that have no prediction yet, and count them.
+    def fill(self, wanted: Collection[Target], recipe: Recipe, progress: Progress = silent) -> int:
+        """Predict the targets that have no prediction yet, and count them.
 
         Each batch commits alone, so an interrupted call loses one at most.
         """
         with self._database.snapshot() as connection:
-            missing = predictions.missing(connection, sequence_ids, recipe)
+            missing = predictions.missing(connection, wanted, recipe)
         if not missing:
             return 0
         progress("Predicting", 0, len(missing))
         predictor = self.predictor(recipe.model_id)
         for start in range(0, len(missing), predictor.batch_size):
+            batch = missing[start : start + predictor.batch_size]
             with self._database.snapshot() as connection:
-                batch = sequences.residues(
-                    connection, missing[start : start + predictor.batch_size]
-                )
-            results = predictor.predict(
-                list(batch.values()), recipe.method, recipe.exclude_self, recipe.motifs
-            )
-            made = dict(zip(batch, results, strict=True))
+                queries = targets.queries(connection, batch)
+            made = dict(zip(batch, predictor.predict(queries, recipe), strict=True))
             with self._database.transaction() as connection:
                 if recipe.motifs:
-                    plain = {
-                        id_: replace(prediction, motifs={}) for id_, prediction in made.items()
-                    }
+                    plain = {target: replace(own, motifs={}) for target, own in made.items()}
                     predictions.write(connection, recipe._replace(motifs=False), plain)
                 predictions.write(connection, recipe, made)
             progress("Predicting", start + len(batch), len(missing))

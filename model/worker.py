@@ -15,6 +15,7 @@ from protlore.settings import Settings
 from protlore.store import jobs, models, queue
 from protlore.store.database import Database
 from protlore.store.queue import Task
+from protlore.supplied import Query
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +77,7 @@ class Worker:
         with self._database.transaction() as connection:
             queue.count_attempt(connection, tasks)
         try:
-            self._service.fill([task.sequence_id for task in tasks], tasks[0].recipe)
+            self._service.fill([task.target for task in tasks], tasks[0].recipe)
         except StoreError:
             raise
         except ProtloreError as error:
@@ -108,7 +109,7 @@ class Worker:
         self._active = manifest.id
         try:
             predictor = self._service.predictor(manifest.id)
-            predictor.predict(predictor.reference.sequences[:1], manifest.default_method)
+            predictor.predict([Query(predictor.reference.sequences[0])], manifest.recipe())
         except ModelError as error:
             log.error("%s", error)
         else:

@@ -1,6 +1,5 @@
-"""The names of the predictors."""
+"""The names of the predictors, and what decides a prediction."""
 
-import hashlib
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -20,19 +19,38 @@ class Method(StrEnum):
     NAIVE = "naive"
 
 
-NETWORK_METHODS = frozenset({Method.CNN, Method.DEEPGOPLUS})
+USING_HITS = frozenset(
+    {Method.DIAMOND_SCORE, Method.DIAMOND_BLAST, Method.HOMOLOGY, Method.HIT_RANK}
+)
+USING_RESIDUES = frozenset({Method.CNN, Method.EMBEDDING})
+
+_OPTIONS = "exclude_self", "motifs"
 
 
 class Recipe(NamedTuple):
-    """All that decides a prediction besides its sequence."""
+    """How to predict. `components` are the methods that run: a mix's parts, or the method alone."""
 
     model_id: str
     method: Method
+    components: tuple[Method, ...]
     exclude_self: bool = False
     motifs: bool = False
 
     @property
-    def evidence(self) -> bytes:
-        """A digest of the options in force, or nothing for a plain prediction."""
-        options = [name for name in ("exclude_self", "motifs") if getattr(self, name)]
-        return hashlib.sha256(" ".join(options).encode()).digest() if options else b""
+    def key(self) -> str:
+        """Tells the recipes of one model apart."""
+        options = [name for name in _OPTIONS if getattr(self, name)]
+        return " ".join([self.method, *self.components, *options])
+
+    @classmethod
+    def from_key(cls, model_id: str, key: str) -> "Recipe":
+        method, *components = (Method(word) for word in key.split() if word not in _OPTIONS)
+        return cls(model_id, method, tuple(components), *(o in key.split() for o in _OPTIONS))
+
+
+class Target(NamedTuple):
+    """What to predict. With a recipe, it is the key of a stored prediction."""
+
+    sequence_id: int
+    evidence: bytes = b""
+    """The digest of what was supplied with the sequence, if anything was."""

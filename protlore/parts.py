@@ -1,6 +1,6 @@
 """A model's parts as bytes: arrays, boolean sparse matrices and JSON in one safetensors file."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,11 +22,14 @@ def pack_part(fields: Mapping[str, object]) -> bytes:
     return safetensors.numpy.save(arrays)
 
 
-def unpack_part(data: bytes) -> dict[str, Any]:
+def unpack_part(data: bytes, names: Collection[str] | None = None) -> dict[str, Any]:
+    """All its fields, or those of `names` that it has."""
     arrays = safetensors.numpy.load(data)
     fields: dict[str, Any] = {}
     for key, array in arrays.items():
         name, _, kind = key.partition("/")
+        if names is not None and name not in names:
+            continue
         if not kind:
             fields[name] = array
         elif kind == "json":

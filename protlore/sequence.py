@@ -23,6 +23,16 @@ class ProteinSequence:
     sha256: bytes
     md5: bytes
 
+    @classmethod
+    def of(cls, residues: str) -> "ProteinSequence":
+        data = residues.encode()
+        md5 = hashlib.md5(data, usedforsecurity=False).digest()
+        return cls(residues, hashlib.sha256(data).digest(), md5)
+
+
+NO_SEQUENCE = ProteinSequence.of("")
+"""Stands in for the sequence of a protein that is known only by its domains or hits."""
+
 
 def parse_sequence(text: str) -> tuple[ProteinSequence, str | None]:
     """Upper-case the residues, and drop white space and the final stop.
@@ -48,9 +58,7 @@ def parse_sequence(text: str) -> tuple[ProteinSequence, str | None]:
         raise NucleotideError
     if len(residues) > limits.SEQUENCE_RESIDUES:
         raise LimitError(f"more than {limits.SEQUENCE_RESIDUES:,} residues: {len(residues):,}")
-    data = residues.encode()
-    md5 = hashlib.md5(data, usedforsecurity=False).digest()
-    return ProteinSequence(residues, hashlib.sha256(data).digest(), md5), warning
+    return ProteinSequence.of(residues), warning
 
 
 def _is_mostly_bases(residues: str) -> bool:

@@ -1,7 +1,8 @@
-"""COPY, and the statistics that the planner needs after it."""
+"""Many rows in and out, and the statistics that the planner needs afterwards."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, text
 
@@ -9,6 +10,9 @@ from protlore.store.database import driver
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+_CHUNK_BYTES = 4 * 2**20
+_STREAMED_ROWS = 5000
 
 
 def copy_rows(
@@ -20,6 +24,21 @@ def copy_rows(
         copy.set_types(list(types.values()))
         for row in rows:
             copy.write_row(row)
+
+
+def chunks(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Numbered pieces of a value that may be too large for one row."""
+    starts = range(0, len(data), _CHUNK_BYTES)
+    return enumerate(data[start : start + _CHUNK_BYTES] for start in starts)
+
+
+def streamed(connection: Connection, query: str, parameters: Mapping[str, object]) -> Iterator[Any]:
+    """The rows of a query with psycopg's placeholders, a few thousand in memory at a time."""
+    connection.execute(text("SET LOCAL cursor_tuple_fraction = 1"))
+    with driver(connection).cursor(f"rows_{uuid.uuid4().hex}", binary=True) as cursor:
+        cursor.execute(query, parameters)
+        while rows := cursor.fetchmany(_STREAMED_ROWS):
+            yield from rows
 
 
 def copy_table(connection: Connection, table: str, rows: "pa.Table") -> None:

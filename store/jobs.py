@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select, text
 
-from protlore.methods import Method, Recipe
+from protlore.methods import Recipe, Target
 from protlore.store import bulk, predictions, queue
 from protlore.store.tables import job_records, jobs
 
 _INTERACTIVE_SEQUENCES = 100
 _PREDICTED = """EXISTS (
     SELECT FROM predictions p WHERE p.sequence_id = r.sequence_id
-    AND p.model_id = j.model_id AND p.method = j.method AND p.evidence = j.evidence)
+    AND p.model_id = j.model_id AND p.recipe = j.recipe AND p.evidence = r.evidence)
 """
 _STATUS = text(f"""
-    SELECT j.model_id, j.method, j.motifs, count(*) AS total,
+    SELECT j.model_id, j.recipe, j.notes, count(*) AS total,
         count(*) FILTER (WHERE r.cached) AS cached,
         count(*) FILTER (WHERE NOT r.cached AND r.error IS NULL AND {_PREDICTED}) AS computed,
         count(r.error) AS failed
@@ -27,6 +27,7 @@ _CLAIMED = text("""
     SELECT EXISTS (
         SELECT FROM pgqueuer q JOIN job_records r
         ON r.sequence_id = CAST(split_part(q.dedupe_key, ':', 2) AS bigint)
+        AND r.evidence = decode(split_part(q.dedupe_key, ':', 3), 'hex')
         WHERE q.status = 'picked' AND starts_with(q.dedupe_key, :prefix) AND r.job_id = :id)
 """)
 
@@ -41,8 +42,8 @@ class JobState(StrEnum):
 
 class JobRecord(NamedTuple):
     record_id: str
-    sequence_id: int | None
-    error: str | None
+    target: Target | None
+    error: str | None = None
 
 
 class Job(NamedTuple):
@@ -53,32 +54,39 @@ class Job(NamedTuple):
     cached: int
     computed: int
     failed: int
+    notes: list[str]
 
     @property
     def ended(self) -> bool:
         return self.state not in (JobState.QUEUED, JobState.RUNNING)
 
 
-def submit(connection: Connection, records: Sequence[JobRecord], recipe: Recipe) -> str:
+def submit(
+    connection: Connection, records: Sequence[JobRecord], recipe: Recipe, notes: Sequence[str] = ()
+) -> str:
     """Create a job, and queue its sequences that have no prediction. Returns its id."""
     job_id = secrets.token_hex(16)
-    sequence_ids = [record.sequence_id for record in records if record.sequence_id]
-    missing = set(predictions.missing(connection, sequence_ids, recipe))
+    targets = [record.target for record in records if record.target]
+    missing = set(predictions.missing(connection, targets, recipe))
     connection.execute(
         insert(jobs).values(
-            id=job_id,
-            model_id=recipe.model_id,
-            method=recipe.method,
-            motifs=recipe.motifs,
-            evidence=recipe.evidence,
+            id=job_id, model_id=recipe.model_id, recipe=recipe.key, notes=list(notes)
         )
     )
     types = {"job_id": "text", "position": "int4", "record_id": "text", "sequence_id": "int8"}
     rows = (
-        (job_id, position, *record, not record.error and record.sequence_id not in missing)
-        for position, record in enumerate(records, 1)
+        (
+            job_id,
+            position,
+            name,
+            *(target or (None, b"")),
+            error,
+            not error and target not in missing,
+        )
+        for position, (name, target, error) in enumerate(records, 1)
     )
-    bulk.copy_rows(connection, job_records.name, types | {"error": "text", "cached": "bool"}, rows)
+    types |= {"evidence": "bytea", "error": "text", "cached": "bool"}
+    bulk.copy_rows(connection, job_records.name, types, rows)
     small = len(missing) <= _INTERACTIVE_SEQUENCES
     priority = queue.Priority.INTERACTIVE if small else queue.Priority.BULK
     queue.enqueue(connection, missing, recipe, priority)
@@ -89,7 +97,7 @@ def read(connection: Connection, job_id: str) -> Job | None:
     row = connection.execute(_STATUS, {"id": job_id}).one_or_none()
     if row is None:
         return None
-    recipe = Recipe(row.model_id, Method(row.method), motifs=row.motifs)
+    recipe = Recipe.from_key(row.model_id, row.recipe)
     if row.cached + row.computed + row.failed == row.total:
         state = JobState.FAILED if row.failed == row.total else JobState.DONE
     elif row.computed or connection.scalar(
@@ -98,16 +106,17 @@ def read(connection: Connection, job_id: str) -> Job | None:
         state = JobState.RUNNING
     else:
         state = JobState.QUEUED
-    return Job(job_id, recipe, state, row.total, row.cached, row.computed, row.failed)
+    return Job(job_id, recipe, state, row.total, row.cached, row.computed, row.failed, row.notes)
 
 
 def records(connection: Connection, job_id: str, after: int, limit: int) -> list[JobRecord]:
     """The records that follow the first `after`."""
     c = job_records.c
-    query = select(c.record_id, c.sequence_id, c.error).where(
+    query = select(c.record_id, c.sequence_id, c.evidence, c.error).where(
         c.job_id == job_id, c.position > after
     )
-    return [JobRecord(*row) for row in connection.execute(query.order_by(c.position).limit(limit))]
+    rows = connection.execute(query.order_by(c.position).limit(limit))
+    return [JobRecord(name, id_ and Target(id_, own), error) for name, id_, own, error in rows]
 
 
 def fail(connection: Connection, task: queue.Task, error: str) -> None:
@@ -116,14 +125,14 @@ def fail(connection: Connection, task: queue.Task, error: str) -> None:
     queue.finish(connection, [task], failed=True)
     statement = text(f"""
         UPDATE job_records r SET error = :error FROM jobs j
-        WHERE j.id = r.job_id AND j.model_id = :model AND j.method = :method
-          AND j.evidence = :evidence
+        WHERE j.id = r.job_id AND j.model_id = :model AND j.recipe = :recipe
+          AND r.evidence = :evidence
           AND r.sequence_id = :sequence AND r.error IS NULL AND NOT {_PREDICTED}
     """)
     parameters = {
         "model": task.recipe.model_id,
-        "method": task.recipe.method.value,
-        "evidence": task.recipe.evidence,
-        "sequence": task.sequence_id,
+        "recipe": task.recipe.key,
+        "evidence": task.target.evidence,
+        "sequence": task.target.sequence_id,
     }
     connection.execute(statement, parameters | {"error": error})

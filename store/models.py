@@ -11,8 +11,6 @@ from protlore.store import bulk, locks
 from protlore.store.database import driver
 from protlore.store.tables import model_parts, models
 
-_CHUNK_BYTES = 4 * 2**20
-
 
 def manifests(connection: Connection) -> list[Manifest]:
     """The active model, then the others from newest to oldest."""
@@ -35,8 +33,7 @@ def add(
         digest = hashlib.sha256(part).hexdigest()
         if _read_part(connection, digest) != part:
             connection.execute(delete(model_parts).where(model_parts.c.sha256 == digest))
-            starts = range(0, len(part), _CHUNK_BYTES)
-            chunks = ((digest, n, part[at : at + _CHUNK_BYTES]) for n, at in enumerate(starts))
+            chunks = ((digest, *chunk) for chunk in bulk.chunks(part))
             types = {"sha256": "text", "chunk": "int4", "data": "bytea"}
             bulk.copy_rows(connection, model_parts.name, types, chunks)
     row = {"id": manifest.id, "manifest": manifest.to_json(), "active": False}

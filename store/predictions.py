@@ -1,64 +1,57 @@
-"""The prediction cache: one packed row per sequence and recipe."""
+"""The prediction cache: one packed row per target and recipe."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection
 
-from protlore.methods import Recipe
+from protlore.methods import Recipe, Target
 from protlore.prediction import Prediction
 from protlore.store.database import driver
 
 _STREAMED = 500
-_KEY = "model_id = %s AND method = %s AND evidence = %s"
+_FROM = """
+    FROM predictions JOIN unnest(%b::bigint[], %b::bytea[]) wanted (sequence_id, evidence)
+    USING (sequence_id, evidence) WHERE model_id = %s AND recipe = %s
+"""
 
 
-def missing(connection: Connection, sequence_ids: Collection[int], recipe: Recipe) -> list[int]:
-    """The ids that have no prediction yet, in order, each once."""
-    distinct = list(dict.fromkeys(sequence_ids))
-    query = f"SELECT sequence_id FROM predictions WHERE sequence_id = ANY(%s) AND {_KEY}"
-    stored = {row[0] for row in driver(connection).execute(query, [distinct, *_key(recipe)])}
-    return [sequence_id for sequence_id in distinct if sequence_id not in stored]
+def missing(connection: Connection, targets: Collection[Target], recipe: Recipe) -> list[Target]:
+    """Those that have no prediction yet, in order, each once."""
+    distinct = list(dict.fromkeys(targets))
+    query = f"SELECT sequence_id, evidence {_FROM}"
+    stored = set(driver(connection).execute(query, _key(distinct, recipe), binary=True))
+    return [target for target in distinct if target not in stored]
 
 
 def read(
-    connection: Connection, sequence_ids: Collection[int], recipe: Recipe
-) -> dict[int, Prediction]:
-    query = f"SELECT sequence_id, packed FROM predictions WHERE sequence_id = ANY(%s) AND {_KEY}"
-    rows = driver(connection).execute(query, [list(sequence_ids), *_key(recipe)], binary=True)
-    return {sequence_id: Prediction.unpack(packed) for sequence_id, packed in rows}
+    connection: Connection, targets: Collection[Target], recipe: Recipe
+) -> dict[Target, Prediction]:
+    query = f"SELECT sequence_id, evidence, packed {_FROM}"
+    rows = driver(connection).execute(query, _key(set(targets), recipe), binary=True)
+    return {Target(*key): Prediction.unpack(packed) for *key, packed in rows}
 
 
 def stream(
-    connection: Connection, sequence_ids: Sequence[int], recipe: Recipe
+    connection: Connection, targets: Sequence[Target], recipe: Recipe
 ) -> Iterator[Prediction]:
-    """A prediction for each id, in order, with a few hundred in memory at a time."""
-    for start in range(0, len(sequence_ids), _STREAMED):
-        batch = sequence_ids[start : start + _STREAMED]
+    """A prediction for each target, in order, with a few hundred in memory at a time."""
+    for start in range(0, len(targets), _STREAMED):
+        batch = targets[start : start + _STREAMED]
         yield from map(read(connection, batch, recipe).__getitem__, batch)
 
 
-def read_first(
-    connection: Connection, sequence_ids: Collection[int], recipes: Sequence[Recipe]
-) -> dict[int, tuple[Recipe, Prediction]]:
-    """For each sequence, its prediction by the first of the recipes that has one."""
-    found: dict[int, tuple[Recipe, Prediction]] = {}
-    for recipe in recipes:
-        if wanted := set(sequence_ids) - found.keys():
-            found |= {id_: (recipe, p) for id_, p in read(connection, wanted, recipe).items()}
-    return found
-
-
-def write(connection: Connection, recipe: Recipe, predictions: Mapping[int, Prediction]) -> None:
+def write(connection: Connection, recipe: Recipe, predictions: Mapping[Target, Prediction]) -> None:
     """The first write of a key stays, so a batch can run twice."""
-    ids = sorted(predictions)
+    targets = sorted(predictions)
     statement = """
-        INSERT INTO predictions (model_id, method, evidence, sequence_id, packed)
-        SELECT %s, %s, %s, * FROM unnest(%b::bigint[], %b::bytea[]) ON CONFLICT DO NOTHING
+        INSERT INTO predictions (packed, sequence_id, evidence, model_id, recipe)
+        SELECT unnest(%b::bytea[]), unnest(%b::bigint[]), unnest(%b::bytea[]), %s, %s
+        ON CONFLICT DO NOTHING
     """
-    driver(connection).execute(
-        statement, [*_key(recipe), ids, [predictions[i].pack() for i in ids]]
-    )
+    packed = [predictions[target].pack() for target in targets]
+    driver(connection).execute(statement, [packed, *_key(targets, recipe)])
 
 
-def _key(recipe: Recipe) -> tuple[str, str, bytes]:
-    return recipe.model_id, recipe.method.value, recipe.evidence
+def _key(targets: Collection[Target], recipe: Recipe) -> list[object]:
+    ids, evidence = [t.sequence_id for t in targets], [t.evidence for t in targets]
+    return [ids, evidence, recipe.model_id, recipe.key]

@@ -1,14 +1,16 @@
 """Reads proteins: by id, by proteome, and by term."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, text
 
 from protlore.annotation import Selection
-from protlore.identifiers import reference_id
+from protlore.features import Scan
+from protlore.identifiers import finder, reference_id
 from protlore.store.annotations import POSITIVE, selected
 from protlore.store.proteins import in_scope
+from protlore.supplied import Supplied
 
 
 class Protein(NamedTuple):
@@ -21,17 +23,15 @@ class Protein(NamedTuple):
     sequence_id: int | None
     proteome: str | None
 
+    def supplied(self, scan: Scan | None) -> Supplied:
+        """What goes with its sequence into a prediction, given its loaded features."""
+        return Supplied(scan, accession=None if self.proteome else self.accession)
+
 
 _COLUMNS = """
     p.id, p.accession, p.uniprot, p.name, p.gene, p.taxon, p.sequence_id,
     (SELECT name FROM proteomes WHERE id = p.proteome_id)
 """
-
-
-def finder(proteins: Sequence[Protein]) -> Callable[[str], Protein | None]:
-    """Finds a protein by its id, or else by any spelling of its UniProt accession."""
-    known = {p.uniprot: p for p in reversed(proteins)} | {p.accession: p for p in proteins}
-    return lambda given: known.get(given) or known.get(reference_id(given))
 
 
 def by_ids(
@@ -64,8 +64,20 @@ def annotated_to(
         SELECT DISTINCT a.protein_id AS id FROM annotations a
         WHERE a.term_id = ANY(CAST(:terms AS int[])) AND {POSITIVE} AND {condition}
     """
-    terms = f"{{{','.join(map(str, term_ids))}}}"  # psycopg would convert a list item by item.
-    return _page(connection, matched, parameters | {"terms": terms}, after, limit)
+    return _page(connection, matched, parameters | {"terms": _literal(term_ids)}, after, limit)
+
+
+def among(
+    connection: Connection, row_ids: list[int], after: int, limit: int
+) -> tuple[int, list[Protein]]:
+    """Likewise, of those with these row ids that the store still has."""
+    matched = "SELECT id FROM proteins WHERE id = ANY(CAST(:ids AS bigint[]))"
+    return _page(connection, matched, {"ids": _literal(row_ids)}, after, limit)
+
+
+def _literal(numbers: list[int]) -> str:
+    """psycopg would convert a list item by item."""
+    return f"{{{','.join(map(str, numbers))}}}"
 
 
 def _page(

@@ -79,6 +79,15 @@ def describe(connection: Connection, source_id: int, proteome_id: int | None, qu
     connection.execute(text("DROP TABLE described"))
 
 
+def hold(connection: Connection, source_id: int, query: str) -> None:
+    """Keep the proteins whose row ids `query` gives for as long as this source is loaded."""
+    statement = f"""
+        INSERT INTO protein_records (protein_id, source_id)
+        SELECT *, :source FROM ({query}) held ON CONFLICT DO NOTHING
+    """
+    connection.execute(text(statement), {"source": source_id})
+
+
 def forget_source(connection: Connection, source_id: int) -> None:
     """Delete a source's records, and the proteins that no other source describes."""
     _choose_best(connection, source_id, leaving=True)

@@ -1,11 +1,10 @@
-"""The PgQueuer queue. One task is one sequence under one recipe, however many jobs want it.
+"""The PgQueuer queue. One task is one target under one recipe, however many jobs want it.
 
 PgQueuer's queries run here inside the caller's transaction, so that a job and its tasks, or a
 prediction and the end of its task, commit together.
 """
 
 import asyncio
-import json
 import uuid
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ import psycopg
 from psycopg.rows import dict_row
 from sqlalchemy import Connection, text
 
-from protlore.methods import Method, Recipe
+from protlore.methods import Recipe, Target
 from protlore.store.database import Database, driver, translated_errors
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class Priority(IntEnum):
 
 
 class Task(NamedTuple):
-    sequence_id: int
+    target: Target
     recipe: Recipe
     entry: "Job"
 
@@ -48,24 +47,25 @@ def uninstall(connection: Connection) -> None:
 
 
 def key_prefix(recipe: Recipe) -> str:
-    """A task's key is this, then its sequence id."""
-    return f"{recipe.model_id}/{recipe.method}/{recipe.evidence.hex()}:"
+    """A task's key is this, then its sequence id, a colon and its evidence in hexadecimal."""
+    return f"{recipe.model_id}/{recipe.key}:"
 
 
 def enqueue(
-    connection: Connection, sequence_ids: Collection[int], recipe: Recipe, priority: Priority
+    connection: Connection, targets: Collection[Target], recipe: Recipe, priority: Priority
 ) -> None:
     """A task that is waiting already is kept, at the higher of the two priorities."""
-    ordered = sorted(set(sequence_ids))
+    ordered = sorted(set(targets))
 
     async def in_parts() -> None:
         for start in range(0, len(ordered), _ENQUEUED_AT_ONCE):
-            ids = ordered[start : start + _ENQUEUED_AT_ONCE]
+            part = ordered[start : start + _ENQUEUED_AT_ONCE]
+            keys = [f"{key_prefix(recipe)}{id_}:{evidence.hex()}" for id_, evidence in part]
             await _queries(connection).enqueue(
-                [_ENTRYPOINT] * len(ids),
-                [json.dumps([id_, *recipe]).encode() for id_ in ids],
-                [priority.value] * len(ids),
-                dedupe_key=[f"{key_prefix(recipe)}{id_}" for id_ in ids],
+                [_ENTRYPOINT] * len(part),
+                list[bytes | None](key.encode() for key in keys),
+                [priority.value] * len(part),
+                dedupe_key=list[str | None](keys),
                 on_conflict="update_priority",
             )
 
@@ -83,8 +83,9 @@ def claim(connection: Connection, worker: uuid.UUID, count: int, lease: timedelt
     )
     tasks = []
     for entry in entries:
-        sequence_id, model_id, method, *options = json.loads(entry.payload or b"")
-        tasks.append(Task(sequence_id, Recipe(model_id, Method(method), *options), entry))
+        recipe, sequence_id, evidence = (entry.payload or b"").decode().split(":")
+        target = Target(int(sequence_id), bytes.fromhex(evidence))
+        tasks.append(Task(target, Recipe.from_key(*recipe.split("/")), entry))
     return tasks
 
 
@@ -131,7 +132,8 @@ def _lock(connection: Connection, tasks: Sequence[Task]) -> None:
     """Lock the rows in the order that `enqueue` does, so that the two cannot deadlock."""
     query = text("""
         SELECT FROM pgqueuer WHERE id = ANY(:ids)
-        ORDER BY CAST(split_part(dedupe_key, ':', 2) AS bigint), id FOR UPDATE
+        ORDER BY CAST(split_part(dedupe_key, ':', 2) AS bigint), dedupe_key COLLATE "C"
+        FOR UPDATE
     """)
     connection.execute(query, {"ids": [task.entry.id for task in tasks]})
 

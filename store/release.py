@@ -1,25 +1,36 @@
-"""The ontology and models that a snapshot of the store holds."""
+"""What a snapshot of the store holds that is worth keeping in memory between requests."""
 
 import threading
+from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+import orjson
 from sqlalchemy import Connection, text
 
+from protlore.architecture import Lexicon
 from protlore.manifest import Manifest
 from protlore.ontology import Ontology
-from protlore.store import models, ontology
+from protlore.store import models, ontology, sources
+
+if TYPE_CHECKING:
+    from protlore.witnesses import Witnesses
 
 _STATE = text("""
     SELECT (SELECT max(loaded_at) FROM sources WHERE kind = 'ontology'),
-           ARRAY(SELECT id FROM models ORDER BY active DESC, created_at DESC)
+           ARRAY(SELECT id FROM models ORDER BY active DESC, created_at DESC),
+           id, loaded_at
+    FROM (SELECT) once LEFT JOIN sources ON kind = 'architectures'
 """)
+_PARTS_KEPT = 4
 
 
 class Release(NamedTuple):
     ontology: Ontology
     models: list[Manifest]
     """The active one, then the others from newest to oldest."""
+    lexicon: Lexicon | None
+    """That of the architecture table, if there is one."""
 
 
 class ReleaseCache:
@@ -29,12 +40,36 @@ class ReleaseCache:
         self._lock = threading.Lock()
         self._ontology: tuple[datetime | None, Ontology] = (None, Ontology([]))
         self._models: tuple[list[str], list[Manifest]] = ([], [])
+        self._lexicon: tuple[datetime | None, Lexicon | None] = (None, None)
+        self._witnesses: dict[str, Witnesses] = {}
 
     def read(self, connection: Connection) -> Release:
-        loaded_at, model_ids = connection.execute(_STATE).one()
+        loaded_at, model_ids, table_id, built_at = connection.execute(_STATE).one()
         with self._lock:
             if self._ontology[0] != loaded_at:
                 self._ontology = loaded_at, ontology.read(connection)
             if self._models[0] != model_ids:
                 self._models = model_ids, models.manifests(connection)
-            return Release(self._ontology[1], self._models[1])
+            if self._lexicon[0] != built_at:
+                self._lexicon = built_at, table_id and read_lexicon(connection, table_id)
+            return Release(self._ontology[1], self._models[1], self._lexicon[1])
+
+    def witnesses(
+        self, connection: Connection, parts: Sequence[tuple[str, str]]
+    ) -> dict[tuple[str, str], "Witnesses"]:
+        """By model id and part name. The few that were used last stay in memory."""
+        from protlore.witnesses import Witnesses
+
+        found = {}
+        for model_id, name in parts:
+            kept = self._witnesses.get(key := f"{model_id}/{name}")
+            if kept is None:
+                part = models.read_parts(connection, models.find(connection, model_id), [name])
+                kept = Witnesses(part[name])
+                self._witnesses = dict([*self._witnesses.items(), (key, kept)][-_PARTS_KEPT:])
+            found[model_id, name] = kept
+        return found
+
+
+def read_lexicon(connection: Connection, source_id: int) -> Lexicon:
+    return Lexicon.from_json(orjson.loads(sources.attachment(connection, source_id)))

@@ -14,6 +14,8 @@ _SUMMARY = text("""
            (SELECT count(*) FROM proteomes) AS proteomes,
            (SELECT count(*) FROM proteins WHERE proteome_id IS NOT NULL) AS proteome_proteins,
            (SELECT count(*) FROM annotations) AS annotations,
+           (SELECT count(DISTINCT protein_id) FROM scans) AS proteins_with_domains,
+           (SELECT count(*) FROM architectures) AS architectures,
            (SELECT count(*) FROM sequences) AS sequences,
            (SELECT count(*) FROM predictions) AS predictions,
            (SELECT count(*) FROM pgqueuer) AS queued_sequences,

@@ -62,7 +62,20 @@ sources = Table(
         deferrable=True,
         initially="DEFERRED",
     ),
-    CheckConstraint("kind IN ('ontology', 'annotations', 'proteins')", name="known_kind"),
+    CheckConstraint(
+        "kind IN ('ontology', 'annotations', 'proteins', 'domains', 'hmms', 'interactions', "
+        "'architectures')",
+        name="known_kind",
+    ),
+)
+
+# What is only ever read whole: an HMM library, a STRING network, a table's lexicon.
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("source_id", ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True),
+    Column("chunk", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
 )
 
 terms = Table(
@@ -95,8 +108,8 @@ sequences = Table(
     Column("residues", Text, nullable=False),
 )
 
-# The next three tables are written in bulk, by one load at a time, and have no foreign keys:
-# those are checked row by row, which would take longer than the load itself.
+# The tables from here to `models` are written in bulk, by one load at a time. They have no foreign
+# keys: those are checked row by row, which would take longer than the load itself.
 
 # Name, gene, taxon and sequence are the best that `protein_records` offers.
 proteins = Table(
@@ -160,6 +173,45 @@ annotations = Table(
     Index(None, "source_id", postgresql_using="brin"),
 )
 
+scans = Table(
+    "scans",
+    metadata,
+    Column("protein_id", BigInteger, primary_key=True),
+    Column("source_id", Integer, primary_key=True, index=True),
+    Column("md5", LargeBinary, comment="Of the sequence that it holds for, if that is known"),
+    Column("lacks_dark", Boolean, nullable=False, comment="Phobius or MobiDB-lite did not run"),
+    Column("scan", Text, nullable=False, comment="JSON: features, dark analyses, length"),
+)
+
+predicted_features = Table(
+    "predicted_features",
+    metadata,
+    Column("sequence_id", BigInteger, primary_key=True),
+    Column("scanner", Id, primary_key=True),
+    Column("version", Id, nullable=False, comment="Digest of the HMMs or weights"),
+    Column("features", Text, nullable=False, comment="JSON"),
+    CheckConstraint("scanner IN ('hmms', 'dark')", name="known_scanner"),
+)
+
+architectures = Table(
+    "architectures",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("key", Id, nullable=False),
+    Column("protein_count", Integer, nullable=False),
+    Column("protein_ids", LargeBinary, nullable=False, comment="Ascending, as int64"),
+    Column("entries", LargeBinary, nullable=False, comment="The enriched terms, packed"),
+    # A key can be longer than a B-tree allows.
+    Index(None, "key", postgresql_using="hash"),
+)
+
+term_architectures = Table(
+    "term_architectures",
+    metadata,
+    Column("term_id", Integer, primary_key=True, autoincrement=False),
+    Column("entries", LargeBinary, nullable=False, comment="Architecture ids and log p, packed"),
+)
+
 models = Table(
     "models",
     metadata,
@@ -183,9 +235,16 @@ predictions = Table(
     metadata,
     Column("sequence_id", ForeignKey("sequences.id"), primary_key=True),
     Column("model_id", ForeignKey("models.id"), primary_key=True),
-    Column("method", Id, primary_key=True),
-    Column("evidence", LargeBinary, primary_key=True, comment="Digest of other inputs, or empty"),
+    Column("recipe", Id, primary_key=True, comment="The method, its components and options"),
+    Column("evidence", LargeBinary, primary_key=True, comment="A digest in `supplied`, or empty"),
     Column("packed", LargeBinary, nullable=False),
+)
+
+supplied = Table(
+    "supplied",
+    metadata,
+    Column("digest", LargeBinary, primary_key=True),
+    Column("packed", LargeBinary, nullable=False, comment="Domains and hits given with a sequence"),
 )
 
 jobs = Table(
@@ -193,9 +252,8 @@ jobs = Table(
     metadata,
     Column("id", Id, primary_key=True),
     Column("model_id", ForeignKey("models.id"), nullable=False),
-    Column("method", Id, nullable=False),
-    Column("motifs", Boolean, nullable=False),
-    Column("evidence", LargeBinary, nullable=False),
+    Column("recipe", Id, nullable=False),
+    Column("notes", ARRAY(Text), nullable=False),
     Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
 )
 
@@ -206,6 +264,7 @@ job_records = Table(
     Column("position", Integer, primary_key=True),
     Column("record_id", Text, nullable=False),
     Column("sequence_id", ForeignKey("sequences.id"), index=True),
+    Column("evidence", LargeBinary, nullable=False),
     Column("cached", Boolean, nullable=False),
     Column("error", Text),
     CheckConstraint("sequence_id IS NOT NULL OR error IS NOT NULL", name="sequence_or_error"),

@@ -3,13 +3,19 @@
 import random
 from pathlib import Path
 
+import torch
+
 from protlore.ingest.annotations import ingest_annotations
 from protlore.ingest.load import Load
 from protlore.ingest.ontology import ingest_ontology
 from protlore.ingest.proteins import ingest_proteins
 from protlore.model.alphabet import AMINO_ACIDS
 from protlore.model.presets import TrainingSettings
+from protlore.model.training import Training
+from protlore.model.training_set import Labelled, TrainingData
+from protlore.supplied import Query
 
+CPU = torch.device("cpu")
 CASES = Path(__file__).parent / "cases"
 MINI_GO = CASES / "mini-go.obo"
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -76,6 +82,24 @@ def load_reference(database, folder, **options):
     ingest_ontology(database, Load(MINI_GO))
     ingest_proteins(database, Load(sequences, **options))
     ingest_annotations(database, [Load(labels, **options)])
+
+
+def training_data(proteins, ontology, **more):
+    labelled = [Labelled(*protein, id=number) for number, protein in enumerate(proteins, 1)]
+    return TrainingData(ontology, labelled, {"starter": False, "sources": {}}, **more)
+
+
+def trained_on(data, settings=TINY, **options):
+    return Training(data, settings, CPU, **options).run()[:2]
+
+
+def predict(predictor, sequences, method=None, **options):
+    queries = [Query(own) if isinstance(own, str) else own for own in sequences]
+    return predictor.predict(queries, predictor.manifest.recipe(method, **options))
+
+
+def scores_of(prediction):
+    return dict(zip(prediction.term_ids.tolist(), prediction.scores.tolist(), strict=True))
 
 
 def load_annotations(database, path, **options):

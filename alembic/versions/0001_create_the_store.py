@@ -52,6 +52,24 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "architectures",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.Text(collation="C"), nullable=False),
+        sa.Column("protein_count", sa.Integer(), nullable=False),
+        sa.Column("protein_ids", sa.LargeBinary(), nullable=False, comment="Ascending, as int64"),
+        sa.Column(
+            "entries", sa.LargeBinary(), nullable=False, comment="The enriched terms, packed"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("architectures_pk")),
+    )
+    op.create_index(
+        op.f("architectures_key_index"),
+        "architectures",
+        ["key"],
+        unique=False,
+        postgresql_using="hash",
+    )
+    op.create_table(
         "model_parts",
         sa.Column("sha256", sa.Text(collation="C"), nullable=False),
         sa.Column("chunk", sa.Integer(), nullable=False),
@@ -75,6 +93,22 @@ def upgrade() -> None:
     )
     op.create_index(
         "models_one_active", "models", ["active"], unique=True, postgresql_where=sa.text("active")
+    )
+    op.create_table(
+        "predicted_features",
+        sa.Column("sequence_id", sa.BigInteger(), nullable=False),
+        sa.Column("scanner", sa.Text(collation="C"), nullable=False),
+        sa.Column(
+            "version",
+            sa.Text(collation="C"),
+            nullable=False,
+            comment="Digest of the HMMs or weights",
+        ),
+        sa.Column("features", sa.Text(), nullable=False, comment="JSON"),
+        sa.CheckConstraint(
+            "scanner IN ('hmms', 'dark')", name=op.f("predicted_features_known_scanner")
+        ),
+        sa.PrimaryKeyConstraint("sequence_id", "scanner", name=op.f("predicted_features_pk")),
     )
     op.create_table(
         "protein_records",
@@ -131,6 +165,25 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("proteomes_name_unique")),
     )
     op.create_table(
+        "scans",
+        sa.Column("protein_id", sa.BigInteger(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column(
+            "md5",
+            sa.LargeBinary(),
+            nullable=True,
+            comment="Of the sequence that it holds for, if that is known",
+        ),
+        sa.Column(
+            "lacks_dark", sa.Boolean(), nullable=False, comment="Phobius or MobiDB-lite did not run"
+        ),
+        sa.Column(
+            "scan", sa.Text(), nullable=False, comment="JSON: features, dark analyses, length"
+        ),
+        sa.PrimaryKeyConstraint("protein_id", "source_id", name=op.f("scans_pk")),
+    )
+    op.create_index(op.f("scans_source_id_index"), "scans", ["source_id"], unique=False)
+    op.create_table(
         "sequences",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("sha256", sa.LargeBinary(), nullable=False),
@@ -141,6 +194,28 @@ def upgrade() -> None:
         sa.UniqueConstraint("sha256", name=op.f("sequences_sha256_unique")),
     )
     op.create_index(op.f("sequences_md5_index"), "sequences", ["md5"], unique=False)
+    op.create_table(
+        "supplied",
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column(
+            "packed",
+            sa.LargeBinary(),
+            nullable=False,
+            comment="Domains and hits given with a sequence",
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("supplied_pk")),
+    )
+    op.create_table(
+        "term_architectures",
+        sa.Column("term_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column(
+            "entries",
+            sa.LargeBinary(),
+            nullable=False,
+            comment="Architecture ids and log p, packed",
+        ),
+        sa.PrimaryKeyConstraint("term_id", name=op.f("term_architectures_pk")),
+    )
     op.create_table(
         "terms",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
@@ -165,9 +240,8 @@ def upgrade() -> None:
         "jobs",
         sa.Column("id", sa.Text(collation="C"), nullable=False),
         sa.Column("model_id", sa.Text(collation="C"), nullable=False),
-        sa.Column("method", sa.Text(collation="C"), nullable=False),
-        sa.Column("motifs", sa.Boolean(), nullable=False),
-        sa.Column("evidence", sa.LargeBinary(), nullable=False),
+        sa.Column("recipe", sa.Text(collation="C"), nullable=False),
+        sa.Column("notes", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column(
             "created_at",
             sa.DateTime(timezone=True),
@@ -181,9 +255,14 @@ def upgrade() -> None:
         "predictions",
         sa.Column("sequence_id", sa.BigInteger(), nullable=False),
         sa.Column("model_id", sa.Text(collation="C"), nullable=False),
-        sa.Column("method", sa.Text(collation="C"), nullable=False),
         sa.Column(
-            "evidence", sa.LargeBinary(), nullable=False, comment="Digest of other inputs, or empty"
+            "recipe",
+            sa.Text(collation="C"),
+            nullable=False,
+            comment="The method, its components and options",
+        ),
+        sa.Column(
+            "evidence", sa.LargeBinary(), nullable=False, comment="A digest in `supplied`, or empty"
         ),
         sa.Column("packed", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("predictions_model_id_fk")),
@@ -191,7 +270,7 @@ def upgrade() -> None:
             ["sequence_id"], ["sequences.id"], name=op.f("predictions_sequence_id_fk")
         ),
         sa.PrimaryKeyConstraint(
-            "sequence_id", "model_id", "method", "evidence", name=op.f("predictions_pk")
+            "sequence_id", "model_id", "recipe", "evidence", name=op.f("predictions_pk")
         ),
     )
     op.create_table(
@@ -211,7 +290,9 @@ def upgrade() -> None:
             "loaded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
         ),
         sa.CheckConstraint(
-            "kind IN ('ontology', 'annotations', 'proteins')", name=op.f("sources_known_kind")
+            "kind IN ('ontology', 'annotations', 'proteins', 'domains', 'hmms', 'interactions', "
+            "'architectures')",
+            name=op.f("sources_known_kind"),
         ),
         sa.ForeignKeyConstraint(
             ["proteome_id"], ["proteomes.id"], name=op.f("sources_proteome_id_fk")
@@ -227,11 +308,22 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "attachments",
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("chunk", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name=op.f("attachments_source_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source_id", "chunk", name=op.f("attachments_pk")),
+    )
+    op.create_table(
         "job_records",
         sa.Column("job_id", sa.Text(collation="C"), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("record_id", sa.Text(), nullable=False),
         sa.Column("sequence_id", sa.BigInteger(), nullable=True),
+        sa.Column("evidence", sa.LargeBinary(), nullable=False),
         sa.Column("cached", sa.Boolean(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.CheckConstraint(
@@ -253,4 +345,8 @@ def upgrade() -> None:
     op.execute("ALTER TABLE model_parts ALTER data SET STORAGE EXTERNAL")
     op.execute("ALTER TABLE predictions ALTER packed SET STORAGE EXTERNAL")
     op.execute("ALTER TABLE sequences ALTER residues SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE attachments ALTER data SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE architectures ALTER entries SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE architectures ALTER protein_ids SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE term_architectures ALTER entries SET STORAGE EXTERNAL")
     queue.install(op.get_bind())

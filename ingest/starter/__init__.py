@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from protlore.ingest.annotations import ingest_annotations
+from protlore.ingest.domains import ingest_domains
 from protlore.ingest.load import Load, Outcome
 from protlore.ingest.ontology import ingest_ontology
 from protlore.ingest.proteins import ingest_proteins
@@ -28,9 +29,11 @@ def load_starter(
 
     if Kind.ONTOLOGY not in kinds:
         yield ingest_ontology(database, load("go.obo.xz"))
-    if any(source.kind != Kind.ONTOLOGY and not source.starter for source in loaded):
+    if any(s.kind in (Kind.PROTEINS, Kind.ANNOTATIONS) and not s.starter for s in loaded):
         return
     if Kind.PROTEINS not in kinds:
         yield ingest_proteins(database, load("human.fasta.xz"))
     if Kind.ANNOTATIONS not in kinds:
         yield from ingest_annotations(database, [load("human.gaf.xz")])
+    if Kind.DOMAINS not in kinds:
+        yield from ingest_domains(database, [load("human.protein2ipr.xz")])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from protlore.model.evaluation.scoring import Scored
-from protlore.model.metrics import THRESHOLDS, Curve, Doubles, semantic_distance
+from protlore.model.metrics import THRESHOLDS, Curve, Doubles, calibration_error, semantic_distance
 
 IDENTITY_BINS = {
     "no hit": (-1, 0),
@@ -33,6 +33,7 @@ class Figures:
     coverage: float
     aupr: float
     smin: float | None
+    calibration_error: float
     curve: dict[str, list[float]]
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
     """95%, by resampling proteins."""
@@ -57,6 +58,7 @@ def summarise(scored: Scored, resamples: int, identities: Sequence[float] | None
         coverage=float(curve.coverage[0]),
         aupr=headline["aupr"],
         smin=headline.get("smin"),
+        calibration_error=calibration_error(scored.plain),
         curve={name: values.tolist() for name, values in points.items()},
         intervals=_intervals(scored, resamples),
     )

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from protlore.model.metrics import Doubles
-from protlore.model.vocabulary import Vocabulary
 from protlore.ontology import Ontology, Route
+from protlore.vocabulary import Vocabulary
 
 
 def parent_columns(vocabulary: Vocabulary, ontology: Ontology, route: Route) -> list[list[int]]:

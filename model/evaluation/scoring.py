@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from protlore.model.evaluation import information
 from protlore.model.evaluation.inputs import Labels, Predicted
 from protlore.model.metrics import Doubles, Tally
-from protlore.model.vocabulary import Vocabulary, columns_in
 from protlore.ontology import EVERY_EDGE, PROPAGATION, Ontology
 from protlore.terms import Aspect
+from protlore.vocabulary import Vocabulary, columns_in
 
 Protocol = Literal["cafa", "deepgoplus"]
 

@@ -74,7 +74,10 @@ def find_separator(lines: list[str]) -> tuple[str, dict[int, list[str]]]:
     with_terms = (n for n, s in enumerate(lines) if _TERM_CELL.search(s) and not _COMMENT.match(s))
     sample = list(islice(with_terms, _ROWS_THAT_VOTE))
     by_separator = (
-        (separator, {n: cells for n in sample if _is_record(cells := _split(lines[n], separator))})
+        (
+            separator,
+            {n: cells for n in sample if _is_record(cells := split_line(lines[n], separator))},
+        )
         for separator in SEPARATORS
     )
     return max(by_separator, key=lambda candidate: len(candidate[1]))
@@ -91,7 +94,7 @@ def find_layout(lines: list[str], report: Report) -> Layout:
     term_columns = [_term_column(cells) for cells in rows.values()]
     term = max(term_columns, key=term_columns.count)
     above = [n for n in range(first) if re.search(r"\w", lines[n])]
-    header = _split(lines[above[-1]].lstrip("#! "), separator) if above else []
+    header = split_line(lines[above[-1]].lstrip("#! "), separator) if above else []
     report.release = next((m[1] for n in above if (m := _RELEASE.search(lines[n]))), None)
 
     names = [re.sub(r"[^a-z]", "", cell.lower()) for cell in header]
@@ -117,14 +120,8 @@ def find_layout(lines: list[str], report: Report) -> Layout:
     return layout
 
 
-def _split(line: str, separator: str) -> list[str]:
-    if separator == "\t":
-        return [cell.strip(' "') for cell in line.split(separator)]
-    return [line] if separator == " " and "\t" in line else split_line(line, separator)
-
-
 def _is_gaf_row(line: str, separator: str) -> bool:
-    cells = _split(line, separator)
+    cells = split_line(line, separator)
     has_code = any(cell.upper() in evidence.CODES for cell in cells)
     return has_code and len(cells) >= GAF_REQUIRED and not _COMMENT.match(line)
 

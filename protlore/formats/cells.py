@@ -18,6 +18,10 @@ _QUOTED_CELL = r'^"([^"]|"")*"$'
 
 def split_line(line: str, separator: str) -> list[str]:
     """One line's cells. A quote never reaches past its line, so a stray one spoils one row."""
+    if separator == "\t":
+        return [cell.strip(' "') for cell in line.split(separator)]
+    if separator == " " and "\t" in line:
+        return [line]
     if separator == " ":
         line = " ".join(line.split())
     try:
@@ -44,7 +48,7 @@ class Cells:
                 rows = pc.split_pattern(text, separator)
             values = _unquoted(pc.utf8_trim_whitespace(rows.values))
         else:
-            split = [split_line(line, separator) for line in text.to_pylist()]
+            split = [split_line(line.expandtabs(1), separator) for line in text.to_pylist()]
             rows = pa.array(split, pa.list_(pa.string()))
             values = rows.values
         offsets = rows.offsets.to_numpy()

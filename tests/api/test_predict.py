@@ -35,7 +35,7 @@ def test_a_new_sequence_is_computed_and_then_served_from_the_store(ask, predicte
     prediction = first["results"]["nodes"][0]["prediction"]
     names = {scored["term"]["name"] for scored in prediction["terms"]}
     assert names == {"kinase activity", "phosphorylation", "cytoplasm"}
-    assert prediction["terms"][0]["components"] == [{"method": "DIAMOND_SCORE"}, {"method": "CNN"}]
+    assert prediction["terms"][0]["components"] == [{"method": "CNN"}, {"method": "HOMOLOGY"}]
     again = ask(PREDICT, f=NEW.lower() + "*")
     assert (again["state"], again["computed"], again["cached"]) == ("DONE", 0, 1)
     assert again["results"]["nodes"][0]["prediction"] == prediction == lookup(ask, TERMS)
@@ -60,7 +60,7 @@ def test_a_submitted_sequence_is_not_given_out_by_digest(ask, predicted):
     sequence = predicted(f=NEW)["results"]["nodes"][0]["sequence"]
     assert sequence["residues"] == NEW
     fields = "{ residues prediction { method } }"
-    expected = {"residues": None, "prediction": {"method": "DEEPGOPLUS"}}
+    expected = {"residues": None, "prediction": {"method": "ENSEMBLE"}}
     assert ask(f'{{ sequence(digest: "{sequence["sha256"]}") {fields} }}') == expected
     assert ask(f'{{ sequences(digests: ["{sequence["sha256"]}"]) {fields} }}') == [expected]
 
@@ -110,4 +110,4 @@ def test_a_subscription_follows_a_job_to_its_end(ask, client, worker):
         while events[-1]["type"] == "next":
             events.append(socket.receive_json())
     seen = [e["payload"]["data"]["job"]["results"]["nodes"][0]["prediction"] for e in events[:-1]]
-    assert (seen[0], seen[-1], events[-1]["type"]) == (None, {"method": "DEEPGOPLUS"}, "complete")
+    assert (seen[0], seen[-1], events[-1]["type"]) == (None, {"method": "ENSEMBLE"}, "complete")

@@ -49,7 +49,7 @@ def test_a_proteome_is_predicted_once_under_any_name(protlore, proteome):
     reply = json.loads(protlore("query", query, "--variables", '{"n": "b"}').stdout)
     assert (
         reply["data"]["proteome"]["proteins"]["nodes"]
-        == [{"prediction": {"method": "DEEPGOPLUS"}}] * 3
+        == [{"prediction": {"method": "ENSEMBLE"}}] * 3
     )
     assert "a/lab.faa, b/lab.faa" in protlore("source", "remove", "lab.faa", status=1).stderr
     protlore("source", "remove", "a/lab.faa")

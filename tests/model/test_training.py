@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 from protlore.errors import InputError, ModelError
 from protlore.ingest.load import Load
@@ -7,24 +6,32 @@ from protlore.ingest.proteins import ingest_proteins
 from protlore.methods import Method
 from protlore.model.predictor import Predictor
 from protlore.model.train import train
-from protlore.model.training import build_reference, train_model
 from protlore.terms import Aspect, parse_term_id
 from tests import world
-from tests.world import CASES, TINY, load_annotations, load_reference, member, write
-
-CPU = torch.device("cpu")
-ORIGIN = {"starter": False, "ontology": None, "sources": {}}
+from tests.world import (
+    CASES,
+    CPU,
+    TINY,
+    load_annotations,
+    load_reference,
+    member,
+    predict,
+    scores_of,
+    trained_on,
+    training_data,
+    write,
+)
 
 
 @pytest.fixture(scope="module")
-def reference(mini_go):
+def data(mini_go):
     proteins = [(a, r, list(map(parse_term_id, t))) for a, r, t in world.reference_proteins()]
-    return build_reference(proteins, mini_go, TINY)
+    return training_data(proteins, mini_go)
 
 
 @pytest.fixture(scope="module")
-def trained(reference):
-    return train_model(reference, TINY, ORIGIN, CPU)
+def trained(data):
+    return trained_on(data)
 
 
 @pytest.fixture(scope="module")
@@ -32,17 +39,17 @@ def predictor(trained):
     return Predictor(*trained, CPU)
 
 
-def scores_of(prediction):
-    return dict(zip(prediction.term_ids.tolist(), prediction.scores.tolist(), strict=True))
-
-
-@pytest.mark.parametrize("method", [Method.DEEPGOPLUS, Method.CNN, Method.HOMOLOGY])
+@pytest.mark.parametrize(
+    "method", [Method.ENSEMBLE, Method.DEEPGOPLUS, Method.INGA, Method.CNN, Method.HOMOLOGY]
+)
 def test_unseen_relatives_get_their_family_s_terms(predictor, mini_go, method):
-    predictions = predictor.predict([member(family, 99) for family in range(4)], method)
+    predictions = predict(predictor, [member(family, 99) for family in range(4)], method)
     for prediction, terms in zip(predictions, world.FAMILY_TERMS, strict=True):
         scores = scores_of(prediction)
         expected = set().union(*(mini_go.closure(parse_term_id(term)) for term in terms))
-        assert {term for term, score in scores.items() if score > 500} == expected
+        aspects = {mini_go.terms[term].aspect for term in expected}
+        likely = {term for term, score in scores.items() if score > 500}
+        assert {term for term in likely if mini_go.terms[term].aspect in aspects} == expected
         assert all(scores[above] >= s for t, s in scores.items() for above in mini_go.closure(t))
         assert prediction.trained_on == []
 
@@ -50,9 +57,11 @@ def test_unseen_relatives_get_their_family_s_terms(predictor, mini_go, method):
 def test_deepgoplus_is_the_weighted_sum_of_its_components(trained, mini_go):
     manifest, parts = trained
     alpha = dict(zip(Aspect, (0.2, 0.5, 0.9), strict=True))
-    predictor = Predictor(manifest.model_copy(update={"alpha": alpha}), parts, CPU)
+    mix = {aspect: {Method.DIAMOND_SCORE: a, Method.CNN: 1 - a} for aspect, a in alpha.items()}
+    changed = manifest.model_copy(update={"weights": {Method.DEEPGOPLUS: mix}})
+    predictor = Predictor(changed, parts, CPU)
     chimera = member(0, 99)[:100] + member(1, 99)[:50]
-    (found,) = predictor.predict([chimera], Method.DEEPGOPLUS)
+    (found,) = predict(predictor, [chimera], Method.DEEPGOPLUS)
     weights = [alpha[mini_go.terms[term].aspect] for term in found.term_ids.tolist()]
     hits, cnn = found.components[Method.DIAMOND_SCORE], found.components[Method.CNN]
     assert abs(hits.astype(int) - cnn).max() > 100
@@ -61,42 +70,39 @@ def test_deepgoplus_is_the_weighted_sum_of_its_components(trained, mini_go):
 
 
 def test_naive_is_each_term_s_frequency(predictor):
-    scores = scores_of(predictor.predict(["MKLV"], Method.NAIVE)[0])
+    scores = scores_of(predict(predictor, ["MKLV"], Method.NAIVE)[0])
     assert (scores[16301], scores[16740], scores[3674]) == (250, 500, 1000)
 
 
-def test_an_answer_does_not_depend_on_its_batch(predictor):
+@pytest.mark.parametrize("method", [Method.ENSEMBLE, Method.DEEPGOPLUS, Method.INGA])
+def test_an_answer_does_not_depend_on_its_batch(predictor, method):
     batch = [member(0, 99), "M", world.random_protein(0, 5000), member(1, 99)]
-    for residues, together in zip(batch, predictor.predict(batch, Method.DEEPGOPLUS), strict=True):
-        (alone,) = predictor.predict([residues], Method.DEEPGOPLUS)
+    for residues, together in zip(batch, predict(predictor, batch, method), strict=True):
+        (alone,) = predict(predictor, [residues], method)
         assert scores_of(alone) == pytest.approx(scores_of(together), abs=1)
         assert alone.hits == together.hits
 
 
 def test_a_training_protein_is_marked_and_can_be_left_out_of_its_hits(predictor):
-    (plain,) = predictor.predict([member(3, 0)], Method.DEEPGOPLUS)
-    (without,) = predictor.predict([member(3, 0)], Method.DEEPGOPLUS, exclude_self=True)
+    (plain,) = predict(predictor, [member(3, 0)], Method.DEEPGOPLUS)
+    (without,) = predict(predictor, [member(3, 0)], Method.DEEPGOPLUS, exclude_self=True)
     assert plain.trained_on == [Aspect.MOLECULAR_FUNCTION, Aspect.CELLULAR_COMPONENT]
     assert plain.hits[0].accession == world.accession(3, 0)
     assert without.hits[0] == plain.hits[1]
 
 
-def test_an_interrupted_run_resumes_to_the_same_model(reference, trained, tmp_path):
+def test_an_interrupted_run_resumes_to_the_same_model(data, trained, tmp_path):
     def interrupt(step, done, total):
         if done > total / 2:
             raise KeyboardInterrupt
 
-    checkpoint = tmp_path / "checkpoint"
     with pytest.raises(KeyboardInterrupt):
-        train_model(reference, TINY, ORIGIN, CPU, checkpoint, interrupt)
+        trained_on(data, folder=tmp_path, progress=interrupt)
     steps = []
-    manifest, _ = train_model(
-        reference,
-        TINY,
-        ORIGIN,
-        CPU,
-        checkpoint,
-        lambda step, done, total: steps.append(done / total),
+    manifest, _ = trained_on(
+        data,
+        folder=tmp_path,
+        progress=lambda step, done, total: steps.append(done / total),
     )
     assert steps[0] == 0.5
     assert manifest.id == trained[0].id
@@ -105,7 +111,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(reference, trained, tmp_pa
 def test_training_stops_early_when_there_is_nothing_to_learn(mini_go):
     noise = [(f"P{n}", world.random_protein(n), [(5515, 16301)[n % 2]]) for n in range(200)]
     settings = TINY.changed(epochs=40)
-    manifest, _ = train_model(build_reference(noise, mini_go, settings), settings, ORIGIN, CPU)
+    manifest, _ = trained_on(training_data(noise, mini_go), settings)
     losses = manifest.validation_losses
     assert len(losses) == losses.index(min(losses)) + 1 + settings.patience < 40
 

@@ -39,9 +39,9 @@ def on_batch(monkeypatch):
     def install(hook):
         predict = Predictor.predict
 
-        def hooked(self, sequences, *arguments):
-            hook(sequences)
-            return predict(self, sequences, *arguments)
+        def hooked(self, queries, recipe):
+            hook([query.residues for query in queries])
+            return predict(self, queries, recipe)
 
         monkeypatch.setattr(Predictor, "predict", hooked)
 

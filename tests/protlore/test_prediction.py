@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from protlore.features import Feature
 from protlore.formats.predictions import write_cafa, write_tsv
 from protlore.manifest import Calibration, Manifest
 from protlore.methods import Method
@@ -19,7 +20,10 @@ MODEL = Manifest(
     settings={},
     proteins=0,
     validation_losses=[],
-    alpha={},
+    weights={},
+    rank_precision={},
+    components={},
+    left_out={},
     default_method=Method.CNN,
     calibration={Method.CNN: dict.fromkeys(Aspect, Calibration(threshold=0.3, fmax=None))},
     parts={},
@@ -42,6 +46,9 @@ def prediction(scores, components=(), hits=(), trained_on=()):
 def test_packing_loses_nothing(scores, components, hits, trained_on):
     original = prediction(scores, components, hits, trained_on)
     original.motifs.update({term: [Motif(3, 1, 8, 0.25)] for term in scores})
+    original.origins.update({key: original.scores % n > 0 for key, n in [("A+*", 2), ("B+*", 3)]})
+    original.features.append(Feature("Pfam", "PF00069", None, 3, 90, 1e-30))
+    original.proteins[Method.INTERACTION] = ["P04637"]
     np.testing.assert_equal(vars(Prediction.unpack(original.pack())), vars(original))
 
 

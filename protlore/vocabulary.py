@@ -42,10 +42,30 @@ class Vocabulary:
         labels.sort_indices()
         return labels
 
+    def today(self, ontology: Ontology) -> NDArray[np.int32]:
+        """By GO id, outdated ones too, the column of the live term that it stands for, or -1."""
+        lookup = np.full(max(ontology.current, default=0) + 1, -1, np.int32)
+        for column, term_id in enumerate(self.term_ids.tolist()):
+            lookup[list(ontology.ids_of(term_id))] = column
+        return lookup
+
     @cached_property
     def scored_aspects(self) -> NDArray[np.int8]:
         """As `aspects`, but -1 for the roots, which no metric counts."""
         return np.where(np.isin(self.term_ids, list(ROOTS)), -1, self.aspects).astype(np.int8)
+
+
+def live_ids(term_ids: Iterable[int], ontology: Ontology) -> set[int]:
+    """The live terms that these ids stand for today."""
+    terms = map(ontology.current.get, term_ids)
+    return {term.id for term in terms if term and not term.obsolete}
+
+
+def incidence(rows: Sequence[Collection[int]], width: int) -> csr_array:
+    """Boolean, from each row's columns."""
+    indptr = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    indices = np.fromiter(chain.from_iterable(rows), np.int32, indptr[-1])
+    return csr_array((np.ones(len(indices), bool), indices, indptr), (len(rows), width))
 
 
 def columns_in(matrix: csr_array, row: int | np.integer) -> NDArray[np.int32]:
@@ -62,9 +82,8 @@ def _positions(
 
 
 def _matrix(rows: Sequence[Collection[int]], term_ids: NDArray[np.int32]) -> csr_array:
-    indptr = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    ids = np.fromiter(chain.from_iterable(rows), np.int32, indptr[-1])
-    indices = _positions(term_ids, ids).astype(np.int32)
-    matrix = csr_array((np.ones(len(ids), bool), indices, indptr), (len(rows), len(term_ids)))
+    by_id = incidence(rows, term_ids.max(initial=0) + 1)
+    indices = _positions(term_ids, by_id.indices).astype(np.int32)
+    matrix = csr_array((by_id.data, indices, by_id.indptr), (len(rows), len(term_ids)))
     matrix.sort_indices()
     return matrix

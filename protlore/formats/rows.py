@@ -1,0 +1,86 @@
+"""Delimited files row by row, whatever their separator, and the numbers in their cells."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from protlore.errors import InputError
+from protlore.formats.cells import SEPARATORS, split_line
+from protlore.formats.text import Blocks
+from protlore.report import Report
+
+_LINES_THAT_VOTE = 100
+_NO_DATA = re.compile(r'\s*"?[!#]|[\s,;|"]*$')
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?")
+
+
+class Rows(NamedTuple):
+    separator: str
+    preamble: list[str]
+    """The lines above the first record: comments, a title, a header."""
+    blocks: Iterator[list[str]]
+    """The other lines."""
+
+    @classmethod
+    def find(cls, blocks: Blocks, is_record: Callable[[list[str]], bool]) -> "Rows | None":
+        """With the separator that makes most records of the first lines. None if none does."""
+        blocks = iter(blocks)
+        head = next(blocks, [])
+        with_data = (n for n, line in enumerate(head) if not _NO_DATA.match(line))
+        sample = list(islice(with_data, _LINES_THAT_VOTE))
+        records = {
+            separator: [n for n in sample if is_record(split_line(head[n], separator))]
+            for separator in SEPARATORS
+        }
+        separator = max(records, key=lambda each: len(records[each]))
+        if not records[separator]:
+            return None
+        first = records[separator][0]
+        return cls(separator, head[:first], chain([head[first:]], blocks))
+
+    def header(self, is_header: Callable[[list[str]], bool], report: Report) -> list[str] | None:
+        """The column names, in lower case. Other text above the records is reported."""
+        found = None
+        for number, line in enumerate(self.preamble, 1):
+            names = [cell.lower().lstrip("#! ") for cell in split_line(line, self.separator)]
+            if is_header(names):
+                found = names
+            elif not _NO_DATA.match(line):
+                if sum(map(bool, names)) > 2 and self.separator != " ":
+                    report.skip(number, f"not a record: {line[:40]!r}")
+                else:
+                    report.warn(number, f"ignored as a title: {line[:40]!r}")
+        return found
+
+    def records(self) -> Iterator[tuple[int, list[str]]]:
+        """Each line with data, and its number."""
+        for number, line in enumerate(chain.from_iterable(self.blocks), len(self.preamble) + 1):
+            if line[:1].isalnum() or not _NO_DATA.match(line):
+                yield number, split_line(line, self.separator)
+
+
+def number(text: str, what: str) -> float:
+    """With a decimal point or comma. A comma before exactly three digits groups thousands."""
+    try:
+        value = float(text)
+    except ValueError:
+        plain = re.sub("[, ]", "", text) if _GROUPED.fullmatch(text) else text.replace(",", ".")
+        value = float(plain) if is_number(text) else math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{what} is not a number: {text[:40]!r}")
+    return value
+
+
+def whole_number(text: str, what: str) -> int:
+    value = number(text, what)
+    if not (value.is_integer() and 0 <= value < 2**31):
+        raise InputError(f"{what} is not a whole number from 0 to 2 billion: {text[:40]!r}")
+    return int(value)
+
+
+def is_number(text: str) -> bool:
+    return bool(
+        re.fullmatch(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?", text) or _GROUPED.fullmatch(text)
+    )
