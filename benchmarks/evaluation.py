@@ -18,7 +18,7 @@ from protlore.terms import format_term_id
 COLUMNS = {"precision": "pr", "recall": "rc", "coverage": "cov", "f": "f", "s": "s_w"}
 
 data, work = folders(__doc__)
-predictions, truth = work / "deepgoplus.tsv", data / "cafa3/truth.tsv"
+predictions, truth = work / "predictions.tsv", data / "cafa3/truth.tsv"
 training, obo, weights = data / "cafa3/train_annotations.tsv.gz", work / "go.obo", work / "ia.tsv"
 with gzip.open(data / "cafa3/go.obo.gz") as packed, obo.open("wb") as plain:
     shutil.copyfileobj(packed, plain)

@@ -27,7 +27,7 @@ from protlore.ontology import Ontology
 from protlore.report import Report
 
 YEAST = "proteomes/yeast_2022-08.fasta.gz"
-MODEL = "cafa3.model"
+MODEL, BEST_MODEL = "cafa3.model", "cafa3-best.model"
 
 Result = TypeVar("Result")
 
@@ -79,14 +79,24 @@ def protlore(home: Path, *words: object) -> Run:
     return Run(output, time.perf_counter() - start, usage.ru_maxrss / 2**20)
 
 
-def model_file(work: Path) -> Path:
-    if not (work / MODEL).exists():
+def load_cafa3(data: Path, work: Path) -> Path:
+    """The home of a store with the CAFA3 training set."""
+    folder, home = data / "cafa3", work / "cafa3-store"
+    protlore(home, "ingest", "ontology", folder / "go.obo.gz")
+    protlore(home, "ingest", "proteins", folder / "train.fasta.gz", "--reference")
+    protlore(home, "ingest", "annotations", folder / "train_annotations.tsv.gz")
+    protlore(home, "ingest", "domains", folder / "train.protein2ipr.gz")
+    return home
+
+
+def model_file(work: Path, name: str = MODEL) -> Path:
+    if not (work / name).exists():
         sys.exit("Run benchmarks/cafa3.py with this work folder first: it trains the model.")
-    return work / MODEL
+    return work / name
 
 
-def load_predictor(work: Path) -> Predictor:
-    return Predictor(*read_model(model_file(work)), torch.device("cpu"))
+def load_predictor(work: Path, name: str = MODEL) -> Predictor:
+    return Predictor(*read_model(model_file(work, name)), torch.device("cpu"))
 
 
 def cafa3_ontology(data: Path) -> Ontology:

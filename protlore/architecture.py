@@ -15,6 +15,7 @@ from protlore.errors import InputError
 from protlore.features import (
     DARK_ANALYSES,
     DISORDER,
+    DOMAIN_NAME,
     HELIX,
     INSIDE,
     MOBIDB,
@@ -78,7 +79,8 @@ class Architecture(NamedTuple):
         domains = {canonical_accession(part) for part in head.split("+")}
         labels = {" ".join(part.lower().split()) for part in tail.split("+")} if slash else set()
         named = tuple(sorted(domains - {_ANYTHING}))
-        if "" in domains or not named or (_ANYTHING in domains and (slash or len(named) > 1)):
+        is_named = named and all(map(DOMAIN_NAME.fullmatch, named))
+        if not is_named or (_ANYTHING in domains and (slash or len(named) > 1)):
             raise InputError(f"not an architecture such as IPR000719+IPR000961: {key[:60]!r}")
         if labels != {_NO_LABEL} and (unknown := labels - _LABELS_BY_CASE.keys()):
             raise InputError(f"not a dark label such as transmembrane: {min(unknown)[:40]!r}")
@@ -181,7 +183,7 @@ def merged(regions: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
 def _disorder_labels(regions: Collection[tuple[int, int]], length: int) -> set[str]:
     if sum(end - start + 1 for start, end in regions) > _FULLY_DISORDERED * length:
         return {"fully disordered"}
-    labels = set()
+    labels = set[str]()
     for start, end in regions:
         if end - start + 1 >= _DISORDERED_REGION:
             near = {"N-term": start <= _NEAR_AN_END, "C-term": end > length - _NEAR_AN_END}

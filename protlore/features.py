@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from protlore.errors import InputError
+
 PHOBIUS, MOBIDB = "Phobius", "MobiDB-lite"
 DARK_ANALYSES = frozenset({PHOBIUS, MOBIDB})
 
@@ -12,6 +14,8 @@ SIGNAL, HELIX, DISORDER = "SIGNAL_PEPTIDE", "TRANSMEMBRANE", "mobidb-lite"
 INSIDE, OUTSIDE = "CYTOPLASMIC_DOMAIN", "NON_CYTOPLASMIC_DOMAIN"
 
 ENTRY = re.compile(r"IPR[0-9]{6}")
+DOMAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_:.\-]{0,63}")
+"""Free of what divides a key, and of what starts a formula in a spreadsheet."""
 
 RESIDUE_NETWORK = "Protlore"
 """The library of the features that stand in for Phobius's and MobiDB-lite's."""
@@ -113,10 +117,12 @@ def is_domain(library: str) -> bool:
 @lru_cache(256)
 def library_named(text: str) -> str:
     """InterProScan spells a library differently by version and format."""
+    if not re.fullmatch(r"\w[\w .+\-]{0,63}", text):
+        raise InputError(f"not a library's name: {text[:40]!r}")
     for name, (others, _) in _LIBRARIES.items():
         if _letters(text) in map(_letters, (name, *others)):
             return name
-    return text.upper()
+    return _OTHER_LIBRARY if text.lower() == _OTHER_LIBRARY else text.upper()
 
 
 @lru_cache(2**18)

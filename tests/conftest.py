@@ -16,6 +16,9 @@ from starlette.testclient import TestClient
 from protlore.api.app import create_app
 from protlore.formats.obo import read_obo
 from protlore.formats.text import open_blocks
+from protlore.ingest.architectures import build_architectures
+from protlore.ingest.domains import ingest_domains
+from protlore.ingest.interactions import ingest_interactions
 from protlore.ingest.load import Load
 from protlore.ingest.ontology import ingest_ontology
 from protlore.model.train import train
@@ -85,13 +88,25 @@ def trained_template(cluster, tmp_path_factory):
         train(database, cluster.settings("trained"), world.TINY)
 
 
+@pytest.fixture(scope="session")
+def inga_template(cluster, trained_template, tmp_path_factory):
+    """The trained store with domains and interactions, and a model that has them."""
+    folder = tmp_path_factory.mktemp("inga")
+    with cluster.new_template("inga", "trained") as database:
+        ingest_domains(database, [Load(world.write_domains(folder))])
+        links, aliases, sequences = world.write_string(folder)
+        ingest_interactions(database, Load(links), aliases, sequences, 0.4)
+        build_architectures(database)
+        train(database, cluster.settings("inga"), world.TINY)
+
+
 @pytest.fixture
 def settings(request, cluster):
     """By default the store has the mini ontology. `@pytest.mark.store(name)` picks another."""
     marker = request.node.get_closest_marker("store")
     template = marker.args[0] if marker else "mini_go"
-    if template == "trained":
-        request.getfixturevalue("trained_template")
+    if template in ("trained", "inga"):
+        request.getfixturevalue(f"{template}_template")
     with cluster.copy(template) as settings:
         yield settings
 

@@ -1,8 +1,10 @@
 """A small invented store: four protein families, each with its own GO terms."""
 
+import hashlib
 import random
 from pathlib import Path
 
+import pyhmmer
 import torch
 
 from protlore.ingest.annotations import ingest_annotations
@@ -82,6 +84,58 @@ def load_reference(database, folder, **options):
     ingest_ontology(database, Load(MINI_GO))
     ingest_proteins(database, Load(sequences, **options))
     ingest_annotations(database, [Load(labels, **options)])
+
+
+def write_domains(folder):
+    """A domain per family, and one that families 0 and 2 share. Family 2 has a helix."""
+    rows = []
+    for family in range(len(FAMILY_TERMS)):
+        for n in range(MEMBERS):
+            rows.append(scan_rows(accession(family, n), member(family, n), family))
+    return write(folder / "domains.tsv", "".join(rows))
+
+
+def scan_rows(name, residues, family, *, dark=True):
+    found = [("Pfam", f"PF0000{family}", 10, 70, f"IPR00000{family}")]
+    found += [("SMART", "SM00009", 80, 110, "IPR000009")] if family in (0, 2) else []
+    if dark:
+        found += [("Phobius", "TRANSMEMBRANE", 115, 135, "-")] if family == 2 else []
+        found += [("MobiDBLite", "mobidb-lite", 125, 150, "-")] if family == 1 else []
+    start = f"{name}\t{hashlib.md5(residues.encode()).hexdigest()}\t{len(residues)}"
+    return "".join(
+        f"{start}\t{library}\t{own}\t-\t{a}\t{b}\t-\tT\t01-01-2024\t{entry}\t-\t-\t-\n"
+        for library, own, a, b, entry in found
+    )
+
+
+def write_string(folder):
+    """Each protein interacts with the next three of its family. Node 1.lone is family 1's."""
+    nodes = [(f, n) for f in range(len(FAMILY_TERMS)) for n in range(MEMBERS)]
+    links = [f"1.{f}x{n} 1.{f}x{(n + k) % MEMBERS} 900\n" for f, n in nodes for k in (1, 2, 3)]
+    links += [f"1.lone 1.1x{n} 700\n" for n in range(5)] + ["1.lone 1.0x0 399\n"]
+    aliases = [f"1.{f}x{n}\t{accession(f, n)}\tUniProt_AC\n" for f, n in nodes]
+    return (
+        write(folder / "links.txt", "protein1 protein2 combined_score\n" + "".join(links)),
+        write(folder / "aliases.txt", "".join(aliases)),
+        write(folder / "string.fa", fasta(**{"1.lone": random_protein("lone")})),
+    )
+
+
+def write_hmms(folder):
+    """A profile of residues 10 to 70 of each family's ancestor."""
+    alphabet = pyhmmer.easel.Alphabet.amino()
+    with (folder / "families.hmm").open("wb") as file:
+        for family in range(len(FAMILY_TERMS)):
+            residues = random_protein(f"family {family}")[9:70]
+            text = pyhmmer.easel.TextSequence(name=f"family{family}", sequence=residues)
+            builder, background = (
+                pyhmmer.plan7.Builder(alphabet),
+                pyhmmer.plan7.Background(alphabet),
+            )
+            hmm, _, _ = builder.build(text.digitize(alphabet), background)
+            hmm.accession = f"PF0000{family}.3"
+            hmm.write(file)
+    return folder / "families.hmm"
 
 
 def training_data(proteins, ontology, **more):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pyhmmer
 import torch
 from pyhmmer.easel import Alphabet, TextSequence
-from pyhmmer.plan7 import Background, HMMFile, OptimizedProfileBlock
+from pyhmmer.plan7 import HMMFile, OptimizedProfileBlock
 
 from protlore.features import Feature, library_of
 
@@ -15,9 +15,8 @@ class HmmLibrary:
     def __init__(self, data: bytes) -> None:
         """From what `read_hmms` gives."""
         self._alphabet: Alphabet = Alphabet.amino()
-        background = Background(self._alphabet)
         with HMMFile(io.BytesIO(data)) as file:
-            profiles = (hmm.to_profile(background).to_optimized() for hmm in file)
+            profiles = (hmm.to_profile().to_optimized() for hmm in file)
             self._profiles = OptimizedProfileBlock(self._alphabet, profiles)
 
     def features(self, sequences: Sequence[str]) -> list[list[Feature]]:

@@ -11,7 +11,7 @@ from protlore.architecture import ENTRY, Architecture, Level, Lexicon
 from protlore.architecture_table import ArchitectureTable
 from protlore.enrichment import ranked
 from protlore.errors import InputError
-from protlore.features import DARK_ANALYSES, canonical_accession, library_named
+from protlore.features import DARK_ANALYSES, DOMAIN_NAME, canonical_accession, library_named
 from protlore.formats.rows import Rows, is_number, number, whole_number
 from protlore.formats.text import Blocks
 from protlore.ontology import Ontology
@@ -51,7 +51,7 @@ def read_architectures(blocks: Blocks, ontology: Ontology, report: Report) -> Ar
                 if key.lower() == _ANALYSIS:
                     analyses.add(library_named(size))
                 else:
-                    signatures[canonical_accession(size)] = canonical_accession(term_id or size)
+                    signatures[_name(size)] = _name(term_id or size)
                 report.stored += 1
                 continue
             architecture, proteins = parse(key), whole_number(size, "the number of proteins")
@@ -70,6 +70,12 @@ def read_architectures(blocks: Blocks, ontology: Ontology, report: Report) -> Ar
         raise report.nothing_usable("no architecture could be read.")
     lexicon = _lexicon(list(found), signatures, analyses)
     return _table(lexicon, found, np.frombuffer(numbers, np.int32), np.frombuffer(values), report)
+
+
+def _name(text: str) -> str:
+    if not DOMAIN_NAME.fullmatch(text):
+        raise InputError(f"not a signature or entry: {text[:40]!r}")
+    return canonical_accession(text)
 
 
 def _declares(cells: list[str]) -> bool:

@@ -33,7 +33,11 @@ JSON = {"Content-Type": "application/json"}
         ("mutation { predict { id } }", "BAD_INPUT", "fasta"),
         ('mutation { predict(fasta: ">a\\u0000\\nMK") { id } }', "BAD_INPUT", "NUL"),
         ('mutation { predict(fasta: "MK", wait: 1e9) { id } }', "BAD_INPUT", "wait"),
-        ('mutation { predict(fasta: "MK", method: INTERACTION) { id } }', "BAD_INPUT", "no method interaction: there are no"),
+        (
+            'mutation { predict(fasta: "MK", method: INTERACTION) { id } }',
+            "BAD_INPUT",
+            "no method interaction: there are no",
+        ),
         ('mutation { predict(fasta: "MK", model: "x") { id } }', "NOT_FOUND", "no model"),
         ("{ nothing }", "BAD_QUERY", "nothing"),
     ],

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from protlore.errors import InputError, ModelError
@@ -5,7 +7,10 @@ from protlore.ingest.load import Load
 from protlore.ingest.proteins import ingest_proteins
 from protlore.methods import Method
 from protlore.model.predictor import Predictor
+from protlore.model.refit import KeptNetwork
 from protlore.model.train import train
+from protlore.model.training_set import build_reference, held_out
+from protlore.ontology import Ontology
 from protlore.terms import Aspect, parse_term_id
 from tests import world
 from tests.world import (
@@ -141,3 +146,30 @@ def test_the_starter_is_mixed_in_only_when_named(database, settings, tmp_path):
 def test_a_bad_setting_is_named():
     with pytest.raises(InputError, match=r"--filters: .* multiple of 32"):
         TINY.changed(filters=50)
+
+
+def test_a_refit_never_validates_on_what_the_network_has_learnt(data, trained, mini_go):
+    kept = KeptNetwork.of(*trained, mini_go)
+    manifest, parts = trained_on(data, kept=kept)
+    assert (manifest.id, parts) == (trained[0].id, trained[1])
+    reseeded = held_out(build_reference(data, TINY), TINY.changed(seed=5), kept.learnt)
+    assert reseeded.tolist() == held_out(build_reference(data, TINY), TINY).tolist()
+    learnt = [p[:3] for p, out in zip(data.proteins, reseeded, strict=True) if not out]
+    with pytest.raises(ModelError, match="too few are left"):
+        trained_on(training_data(learnt, mini_go), kept=kept)
+
+
+def test_a_refit_follows_a_term_that_was_merged_into_another(data, trained, predictor, mini_go):
+    cytoplasm, membrane = mini_go.terms[5737], mini_go.terms[5886]
+    terms = mini_go.terms | {5886: replace(membrane, alt_ids=[*membrane.alt_ids, cytoplasm.id])}
+    terms[cytoplasm.id] = replace(cytoplasm, obsolete=True, parents=[])
+    later = Ontology(terms.values())
+    kept = KeptNetwork.of(*trained, later)
+    refitted = Predictor(
+        *trained_on(training_data([p[:3] for p in data.proteins], later), kept=kept), CPU
+    )
+    before, after = (
+        scores_of(predict(p, [member(0, 99)], Method.CNN)[0]) for p in (predictor, refitted)
+    )
+    assert cytoplasm.id in before.keys() - after.keys()
+    assert after[16301] == before[16301]

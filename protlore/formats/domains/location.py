@@ -8,6 +8,7 @@ from protlore import limits
 from protlore.errors import InputError
 from protlore.features import (
     DARK_ANALYSES,
+    DOMAIN_NAME,
     ENTRY,
     Feature,
     canonical_accession,
@@ -22,7 +23,6 @@ from protlore.terms import TERM_ID
 MD5 = re.compile(r"[0-9a-fA-F]{32}")
 
 _ABSENT = ("", "-", ".", "null", "none", "na", "n/a")
-_SIGNATURE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_:.\-]*")
 _LONGEST_NAME = 64
 
 
@@ -76,7 +76,7 @@ def checked_names(library: str, signature: str, entry: str) -> tuple[str, str, s
         raise InputError(f"not a library and signature: {f'{library} {signature}'[:40]!r}")
     signature = canonical_accession(signature)
     library = library_named(library) if library else library_of(signature)
-    if is_domain(library) and not _SIGNATURE.fullmatch(signature):
+    if is_domain(library) and not DOMAIN_NAME.fullmatch(signature):
         raise InputError(f"not a signature such as PF00069: {signature!r}")
     if entry.lower() in _ABSENT:
         return library, signature, None
