@@ -9,7 +9,7 @@ from protlore.manifest import Calibration
 from protlore.methods import Method
 from protlore.model.components import Analysis
 from protlore.model.metrics import THRESHOLDS, Curve, Tally, calibration_error, steps_reached
-from protlore.model.mixing import RULES, Weights, lined_up, scored_by
+from protlore.model.mixing import RULES, Weights, lined_up
 from protlore.model.reference import Reference
 from protlore.model.sparse import Floats, aligned, rows_of
 from protlore.prediction import SCALE, thousandths
@@ -56,8 +56,7 @@ def fit_weights(
     analysis: Analysis, method: Method, components: Sequence[Method], validation: Reference
 ) -> Weights:
     """For each aspect, the point of the method's grid with the best Fmax."""
-    rule, pattern = RULES[method], scored_by(analysis, components)
-    scores = lined_up(analysis, components, pattern)
+    rule, (pattern, scores) = RULES[method], lined_up(analysis, components)
     weights = {}
     for aspect in Aspect:
         judge = _Judge(pattern, validation, aspect)

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, vstack
 
 from protlore.methods import Method
 from protlore.model.alphabet import encode
+from protlore.model.association import Association
 from protlore.model.embedding import Embedding
 from protlore.model.homologues import Homologues
 from protlore.model.inga.architectures import ArchitectureLookup, Architectures
@@ -18,7 +19,15 @@ from protlore.model.language import Vectors
 from protlore.model.network import Network
 from protlore.model.reference import Reference
 from protlore.model.search import Hits
-from protlore.model.sparse import Floats, Found, at_least, best_of, from_dense
+from protlore.model.sparse import (
+    Floats,
+    Signals,
+    at_least,
+    best_of,
+    from_dense,
+    rows_of,
+    with_values,
+)
 from protlore.model.transfer import Transfer
 from protlore.supplied import Query
 from protlore.terms import Aspect
@@ -34,6 +43,7 @@ class Components:
     reference: Reference
     engine: str
     network: Network | None = None
+    association: Association | None = None
     architectures: Architectures | None = None
     partners: Partners | None = None
     embedding: Embedding | None = None
@@ -59,15 +69,30 @@ class Analysis:
         self._excluded = [
             self.reference.rows_of(q.residues) if exclude_self else [] for q in queries
         ]
-        self._found: dict[Method, Found] = {}
-
-    def found(self, method: Method) -> Found:
-        if method not in self._found:
-            self._found[method] = self._run(method)
-        return self._found[method]
+        self._scores: dict[Method, csr_array] = {}
 
     def scores(self, method: Method) -> csr_array:
-        return self.found(method).scores
+        """From 0 to 1, and never above a parent's."""
+        if method not in self._scores:
+            self._scores[method] = self._run(method)
+        return self._scores[method]
+
+    def signals(self, method: Method) -> Signals:
+        match method:
+            case Method.CNN:
+                return Signals([self._network], ran=self.lengths > 0)
+            case Method.ARCHITECTURE:
+                return self.architectures.signals(self.scores(method))
+            case Method.INTERACTION:
+                return self.partners.signals(self.scores(method))
+            case Method.EMBEDDING:
+                return self.embedded[0]
+        assert method is Method.HOMOLOGY
+        assert self.components.association
+        per_term, per_aspect, _ = self.transfer.signals(self.lengths)
+        associated = self.components.association.scores(self.transfer, self.reference)
+        searched = [bool(q.residues) or q.supplied.hits is not None for q in self.queries]
+        return Signals([associated, *per_term], per_aspect, np.array(searched))
 
     def everywhere(self, scores: Floats, floor: float) -> csr_array:
         """The same score per term for every query."""
@@ -98,7 +123,7 @@ class Analysis:
         return PartnerLookup(self.components.partners, self.queries, self.reference.vocabulary)
 
     @cached_property
-    def embedded(self) -> tuple[Found, list[list[str]]]:
+    def embedded(self) -> tuple[Signals, list[list[str]]]:
         """With each query's neighbours."""
         embedding, embed = self.components.embedding, self.components.embed
         assert embedding
@@ -106,43 +131,46 @@ class Analysis:
         vectors = embed([query.residues or "X" for query in self.queries])
         return embedding.find(vectors, self.lengths > 0, self._excluded)
 
-    def _run(self, method: Method) -> Found:
-        precision = self.components.precision
-        searched = np.array([bool(q.residues) or q.supplied.hits is not None for q in self.queries])
+    def _run(self, method: Method) -> csr_array:
+        precision, vocabulary = self.components.precision, self.reference.vocabulary
         match method:
             case Method.CNN:
-                return self._network()
+                return best_of(self._times_roots(self._network), vocabulary.closure)
             case Method.HOMOLOGY:
-                return self.transfer.found(searched, self.lengths)
+                return self.transfer.homology
             case Method.DIAMOND_SCORE:
-                return Found(self.transfer.diamond_score(), searched)
+                return self.transfer.diamond_score()
             case Method.DIAMOND_BLAST:
-                return Found(self.transfer.diamond_blast(), searched)
+                return self.transfer.diamond_blast()
             case Method.HIT_RANK:
-                ranks = {Method.HIT_RANK.value: self.transfer.ranks()}
-                return Found(scored(ranks, precision, self.reference.vocabulary), searched)
+                return scored({method: self.transfer.ranks()}, precision, vocabulary)
             case Method.ARCHITECTURE:
-                return self.architectures.found(precision)
+                return scored(self.architectures.ranks(), precision, vocabulary)
             case Method.INTERACTION:
-                return self.partners.found(precision)
+                return scored(self.partners.ranks(), precision, vocabulary)
             case Method.EMBEDDING:
-                return self.embedded[0]
+                head, neighbours = self.embedded[0].per_term
+                return (head + neighbours) / np.float32(2)
         assert method is Method.NAIVE
-        everyone = np.ones(len(self.queries), bool)
-        return Found(self.everywhere(self.reference.frequencies, _NETWORK_FLOOR), everyone)
+        return self.everywhere(self.reference.frequencies, _NETWORK_FLOOR)
 
-    def _network(self) -> Found:
-        """The network also learns whether a protein is studied in an aspect at all. Dividing by its
-        best score there takes that out again, which is what the ensemble needs."""
-        network, ran = self.components.network, self.lengths > 0
+    @cached_property
+    def _network(self) -> csr_array:
+        """Its outputs, as `TermLoss` defines them."""
+        network, columns = self.components.network, self.reference.network_columns
         assert network
-        columns, vocabulary = self.reference.network_columns, self.reference.vocabulary
-        dense = np.zeros((len(ran), len(columns)), np.float32)
-        dense[ran] = network.scores([encode(q.residues) for q in self.queries if q.residues])
-        aspects, width = vocabulary.aspects[columns], len(vocabulary.term_ids)
-        best = np.column_stack(
-            [dense.max(axis=1, where=aspects == n, initial=1e-6) for n in range(len(Aspect))]
+        dense = np.zeros((len(self.queries), len(columns)), np.float32)
+        dense[self.lengths > 0] = network.scores(
+            [encode(q.residues) for q in self.queries if q.residues]
         )
-        relative = from_dense(dense / best[:, aspects], columns, width, 2 * _NETWORK_FLOOR)
-        scores = best_of(from_dense(dense, columns, width, _NETWORK_FLOOR), vocabulary.closure)
-        return Found(scores, ran, [relative], [best])
+        return from_dense(dense, columns, self.reference.labels.shape[1], _NETWORK_FLOOR)
+
+    def _times_roots(self, outputs: csr_array) -> csr_array:
+        """Each term's chance outright, which is what the paper's network gives."""
+        vocabulary, rows = self.reference.vocabulary, rows_of(outputs)
+        aspects = vocabulary.aspects[outputs.indices]
+        is_root = vocabulary.scored_aspects[outputs.indices] < 0
+        roots = np.zeros((len(self.queries), len(Aspect)), np.float32)
+        roots[rows[is_root], aspects[is_root]] = outputs.data[is_root]
+        chances = outputs.data * np.where(is_root, 1, roots[rows, aspects])
+        return at_least(with_values(outputs, chances), _NETWORK_FLOOR)

@@ -20,7 +20,7 @@ from protlore.model.threads import in_parallel
 
 PADDED_LENGTH = 2000
 
-_WINDOWS_AT_ONCE = 2**15
+_WINDOWS_AT_ONCE = 2**16
 
 
 class Batch(NamedTuple):

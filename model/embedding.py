@@ -14,7 +14,8 @@ from torch.nn import functional
 from protlore.model.descent import Descent
 from protlore.model.language import Vectors
 from protlore.model.reference import Reference
-from protlore.model.sparse import Found, at_least, best_of, from_dense, matrix, union
+from protlore.model.sparse import Signals, at_least, best_of, from_dense, matrix
+from protlore.model.term_loss import TermLoss
 from protlore.model.transfer import shares
 from protlore.progress import Progress
 from protlore.terms import Aspect
@@ -23,7 +24,7 @@ from protlore.vocabulary import columns_in
 NEIGHBOURS = 30
 
 _HIDDEN = 1024
-_EPOCHS = 12
+_EPOCHS = 16
 _FLOOR = 0.004
 _QUERIES_AT_ONCE = 256
 
@@ -31,13 +32,15 @@ _QUERIES_AT_ONCE = 256
 class Head(nn.Module):
     mean: Tensor
     deviation: Tensor
+    centre: Tensor
 
     def __init__(self, size: int, terms: int) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(size))
         self.register_buffer("deviation", torch.ones(size))
+        self.register_buffer("centre", torch.zeros(_HIDDEN))
         self.hidden = nn.Sequential(
-            nn.Dropout(0.1), nn.Linear(size, _HIDDEN), nn.GELU(), nn.Dropout(0.3)
+            nn.Dropout(0.05), nn.Linear(size, _HIDDEN), nn.GELU(), nn.Dropout(0.2)
         )
         self.output = nn.Linear(_HIDDEN, terms)
 
@@ -47,6 +50,10 @@ class Head(nn.Module):
     def forward(self, standardised: Tensor) -> Tensor:
         logits: Tensor = self.output(self.hidden(standardised))
         return logits
+
+    def points(self, standardised: Tensor) -> Tensor:
+        """Unit vectors of the hidden layer, where nearness follows function better."""
+        return functional.normalize(self.hidden(standardised) - self.centre)
 
     def to_bytes(self) -> bytes:
         return safetensors.torch.save({k: v.cpu() for k, v in self.state_dict().items()})
@@ -62,35 +69,25 @@ class Head(nn.Module):
 def fit_head(
     vectors: Vectors, training: Reference, seed: int, device: torch.device, progress: Progress
 ) -> Head:
-    """A protein teaches only the aspects in which it has a label: in others it is unstudied."""
     torch.manual_seed(seed)
-    columns = training.network_columns
-    head = Head(vectors.shape[1], len(columns))
+    head = Head(vectors.shape[1], len(training.network_columns))
     head.deviation, head.mean = torch.std_mean(torch.from_numpy(vectors).float(), 0, correction=0)
     head.deviation += 1e-4
-    head.output.bias.data = torch.from_numpy(training.priors[columns]).logit(eps=1e-4)
-    inputs, labels = head.to(device).standardised(vectors), training.labels[:, columns]
-    labelled = torch.from_numpy(training.labelled).to(device)
-    aspects = torch.from_numpy(training.vocabulary.aspects[columns]).to(device).long()
-
-    def loss(rows: NDArray[np.int64]) -> Tensor:
-        truth = torch.from_numpy(labels[rows].toarray()).to(device).float()
-        weights = labelled[rows].float()[:, aspects]
-        return functional.binary_cross_entropy_with_logits(
-            head(inputs[rows]), truth, weights, reduction="sum"
-        ) / len(rows)
-
+    inputs, loss = head.to(device).standardised(vectors), TermLoss(training, device)
+    head.output.bias.data = loss.first_bias
     Descent(
         head,
         len(inputs),
         epochs=_EPOCHS,
         batch_size=min(256, 1 + len(inputs) // 16),
-        rate=2e-3,
+        rate=4e-3,
         decay=0.05,
         seed=seed,
         step_name="Training the embedding's head",
         progress=progress,
-    ).run(loss)
+    ).run(lambda rows: loss(head(inputs[rows]), rows))
+    with torch.no_grad():
+        head.centre = head.hidden(inputs).mean(dim=0)
     return head
 
 
@@ -107,8 +104,8 @@ class Embedding:
     @torch.inference_mode()
     def find(
         self, vectors: Vectors, ran: NDArray[np.bool_], excluded: Sequence[Sequence[int]]
-    ) -> tuple[Found, list[list[str]]]:
-        """The mean of the head's and the neighbours' scores, and each query's neighbours."""
+    ) -> tuple[Signals, list[list[str]]]:
+        """The head's and the neighbours' scores, and each query's neighbours."""
         reference, inputs = self._reference, self._head.standardised(vectors)
         dense = self._head(inputs).sigmoid().cpu().numpy() * ran[:, None]
         own = from_dense(dense, reference.network_columns, reference.labels.shape[1], _FLOOR)
@@ -120,7 +117,7 @@ class Embedding:
             [reference.accessions[row] for row in columns_in(weights, query)]
             for query in range(len(vectors))
         ]
-        return Found(union([own, near]) / np.float32(2), ran, [own, near], [similarity]), names
+        return Signals([own, near], [similarity], ran), names
 
     def _neighbours(
         self, inputs: Tensor, ran: NDArray[np.bool_], excluded: Sequence[Sequence[int]]
@@ -129,7 +126,7 @@ class Embedding:
         swap that one for the next, changes no score by much. Also the best similarity."""
         similarities, proteins = [], []
         for start in range(0, len(inputs), _QUERIES_AT_ONCE):
-            part = functional.normalize(inputs[start : start + _QUERIES_AT_ONCE]) @ self._points.T
+            part = self._head.points(inputs[start : start + _QUERIES_AT_ONCE]) @ self._points.T
             for own, unwanted in zip(part, excluded[start:], strict=False):
                 if unwanted:
                     own[list(unwanted)] = -1
@@ -144,4 +141,4 @@ class Embedding:
 
     @cached_property
     def _points(self) -> Tensor:
-        return functional.normalize(self._head.standardised(self._vectors))
+        return self._head.points(self._head.standardised(self._vectors))

@@ -16,9 +16,19 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from protlore.methods import Method
 from protlore.model.components import Analysis
 from protlore.model.descent import Descent
-from protlore.model.mixing import lined_up
 from protlore.model.reference import Reference
-from protlore.model.sparse import aligned, at_least, best_of, rows_of, union, with_values
+from protlore.model.sparse import (
+    Floats,
+    Indices,
+    Signals,
+    aligned,
+    at_least,
+    best_of,
+    rows_of,
+    union,
+    with_values,
+)
+from protlore.prediction import LOWEST_SCORE
 from protlore.progress import Progress
 from protlore.terms import Aspect
 
@@ -30,11 +40,11 @@ _EPOCHS = 4
 _FEWEST_STEPS = 400
 _BATCH = 2048
 _CANDIDATES_AT_ONCE = 2**13
-_CANDIDATE_SCORE = 0.01
+_CANDIDATE_SCORE = 0.015
 _COMMON_TERM = 0.03
 _HIDDEN_SHARES = {Method.ARCHITECTURE: 0.25, Method.INTERACTION: 0.25}
 """How often a component is hidden in fitting, if not a tenth of the time."""
-_EASY_SCORE, _EASY_SHARE = 0.05, 0.15
+_EASY_SCORE, _EASY_SHARE = 0.08, 0.15
 _NEAR_ZERO = 0.002
 
 
@@ -47,38 +57,46 @@ class Candidates(NamedTuple):
     owners: Tensor
     """For each input, 1 + the number of its component, or 0."""
     proposed: Tensor
-    """Boolean [owner, candidate]. Owner 0 proposes the terms that many proteins have."""
+    """[owner, candidate]: the score that it was proposed with, or 0. Owner 0 has common terms."""
 
     @classmethod
     def of(cls, analysis: Analysis, components: Sequence[Method]) -> "Candidates":
-        reference, found = analysis.reference, [analysis.found(own) for own in components]
+        reference, signals = analysis.reference, [analysis.signals(own) for own in components]
         proposals = [analysis.everywhere(reference.priors, _COMMON_TERM)] + [
-            at_least(union([own.scores, *own.per_term[:1]]), _CANDIDATE_SCORE) for own in found
+            union([at_least(scores, _CANDIDATE_SCORE) for scores in own.per_term[:2]])
+            for own in signals
         ]
         pattern = union(proposals)
         rows, aspects = rows_of(pattern), reference.vocabulary.aspects[pattern.indices]
+        is_term = reference.vocabulary.scored_aspects[pattern.indices] >= 0
+        general = [
+            *(aspects == number for number in range(len(Aspect))),
+            np.log(np.diff(reference.vocabulary.closure.indptr), dtype=np.float32)[pattern.indices]
+            / 2,
+            np.log(reference.priors + 1e-5)[pattern.indices] / 4 + 1,
+            np.log1p(analysis.lengths / 100, dtype=np.float32)[rows],
+        ]
         cells = rows * len(Aspect) + aspects
-        depths = np.log(np.diff(reference.vocabulary.closure.indptr), dtype=np.float32) / 2
-        widths = [len(Aspect) + 3] + [4 + len(own.per_term) + len(own.per_aspect) for own in found]
-        inputs = torch.empty(sum(widths), pattern.nnz)
-        general, *blocks = inputs.split(widths)
-        general[:-3] = torch.from_numpy(aspects == np.arange(len(Aspect))[:, None])
-        general[-3] = torch.from_numpy(depths[pattern.indices])
-        general[-2] = torch.from_numpy(np.log(reference.priors + 1e-5)[pattern.indices] / 4 + 1)
-        general[-1] = torch.from_numpy(np.log1p(analysis.lengths / 100, dtype=np.float32)[rows])
-        for block, own in zip(blocks, found, strict=True):
-            values = [aligned(scores, pattern) for scores in (own.scores, *own.per_term)]
-            # How many terms the component expects the protein to have in the aspect.
-            expected = np.log1p(np.bincount(cells, values[1]), dtype=np.float32) / 2
-            values += [np.take(per_aspect, cells) for per_aspect in (*own.per_aspect, expected)]
-            for line, value in zip(block[2:], values, strict=True):
-                line.copy_(torch.from_numpy(value))
-            block[0], block[1] = torch.from_numpy(own.ran[rows]), block[2]
-            odds = block[2 : 3 + len(own.per_term)]
-            odds.logit_(_NEAR_ZERO).div_(-math.log(_NEAR_ZERO)).add_(1)
-            block[1:] *= block[0]
-        proposed = torch.from_numpy(np.array([aligned(own, pattern) > 0 for own in proposals]))
-        return cls(pattern, inputs, torch.repeat_interleave(torch.tensor(widths)), proposed)
+        blocks = [np.array(general, np.float32)]
+        blocks += [_block(own, pattern, cells, is_term) for own in signals]
+        owners = torch.repeat_interleave(torch.tensor([len(block) for block in blocks]))
+        proposed = torch.from_numpy(np.array([aligned(own, pattern) for own in proposals]))
+        return cls(pattern, torch.from_numpy(np.concatenate(blocks)), owners, proposed)
+
+
+def _block(
+    signals: Signals, pattern: csr_array, cells: Indices, is_term: NDArray[np.bool_]
+) -> Floats:
+    """One component's inputs, all 0 where it did not run. `cells` number query and aspect."""
+    values = [aligned(scores, pattern) for scores in signals.per_term]
+    # How many terms the protein is expected to have in the aspect.
+    expected = [np.log1p(np.bincount(cells, own * is_term)) / 2 for own in values[:2]]
+    per_aspect = [own.astype(np.float32).take(cells) for own in (*signals.per_aspect, *expected)]
+    block = np.array([*values, *values[:2], *per_aspect, np.ones(len(cells), np.float32)])
+    torch.from_numpy(block[: len(values)]).logit_(_NEAR_ZERO).div_(-math.log(_NEAR_ZERO)).add_(1)
+    if signals.ran is not None and not signals.ran.all():
+        block *= signals.ran[cells // len(Aspect)]
+    return block
 
 
 class Ensemble(nn.Module):
@@ -127,9 +145,7 @@ def fit_ensemble(
         np.unique(np.array(validation.sequences, object), return_inverse=True)[1][rows] % _MEMBERS
     )
     # Most candidates are wrong terms that no component believes in. A sample stands for them.
-    is_easy = (truth.numpy() == 0) & (
-        lined_up(analysis, components, pattern).max(axis=0) < _EASY_SCORE
-    )
+    is_easy = ((truth == 0) & (proposed[1:].amax(dim=0) < _EASY_SCORE)).numpy()
     counted &= ~is_easy | (np.random.default_rng(seed).random(len(rows)) < _EASY_SHARE)
     importance = torch.from_numpy(np.where(is_easy, 1 / _EASY_SHARE, 1)).float()
     by_candidate, proposed = inputs.T.contiguous(), proposed.T.contiguous()
@@ -143,7 +159,7 @@ def fit_ensemble(
             shown = torch.rand(len(chosen), len(hidden_shares)) >= hidden_shares
             logits = member(by_candidate.index_select(0, chosen) * shown[:, owners])[:, 0]
             # A term that only a hidden component proposed would not have been a candidate.
-            weights = (proposed.index_select(0, chosen) & shown).any(dim=1) * importance[chosen]
+            weights = (proposed.index_select(0, chosen) * shown).any(dim=1) * importance[chosen]
             return binary_cross_entropy_with_logits(logits, truth[chosen], weights)
 
         Descent(
@@ -186,7 +202,5 @@ def _logits(member: nn.Module, inputs: Tensor, used: Tensor) -> Tensor:
 def _propagated(logits: Tensor, pattern: csr_array, reference: Reference) -> csr_array:
     """Nothing is learnt of the roots, which take their descendants' best score."""
     is_term = reference.vocabulary.scored_aspects[pattern.indices] >= 0
-    scores = at_least(
-        with_values(pattern, logits.sigmoid().numpy() * is_term), _CANDIDATE_SCORE / 2
-    )
+    scores = at_least(with_values(pattern, logits.sigmoid().numpy() * is_term), LOWEST_SCORE / 2)
     return best_of(scores, reference.vocabulary.closure)

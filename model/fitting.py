@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from protlore.errors import ModelError
 from protlore.model.alphabet import encode
@@ -17,6 +16,7 @@ from protlore.model.descent import Descent
 from protlore.model.network import Network
 from protlore.model.presets import TrainingSettings
 from protlore.model.reference import Reference
+from protlore.model.term_loss import TermLoss
 from protlore.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -29,14 +29,10 @@ class _Examples:
 
     def __init__(self, proteins: Reference, device: torch.device) -> None:
         self.codes = [encode(residues[:PADDED_LENGTH]) for residues in proteins.sequences]
-        self.labels = proteins.labels[:, proteins.network_columns]
-        self._device = device
+        self.term_loss = TermLoss(proteins, device)
 
     def loss(self, network: Network, rows: NDArray[np.int64]) -> Tensor:
-        """Summed over terms: with the mean, gradients would be as small as Adam's epsilon."""
-        labels = torch.from_numpy(self.labels[rows].toarray()).to(self._device).float()
-        logits = network(Batch.of([self.codes[row] for row in rows]))
-        return binary_cross_entropy_with_logits(logits, labels, reduction="sum") / len(rows)
+        return self.term_loss(network(Batch.of([self.codes[row] for row in rows])), rows)
 
 
 def fit_network(
@@ -52,7 +48,7 @@ def fit_network(
     A run that resumes from a checkpoint ends with the same weights as an undisturbed one.
     """
     examples, held_out = _Examples(training, device), _Examples(validation, device)
-    network = _initial_network(training, settings, device)
+    network = _initial_network(training, settings, examples.term_loss.first_bias)
     descent = Descent(
         network,
         len(examples.codes),
@@ -88,15 +84,12 @@ def fit_network(
 
 
 @torch.no_grad()
-def _initial_network(
-    training: Reference, settings: TrainingSettings, device: torch.device
-) -> Network:
+def _initial_network(training: Reference, settings: TrainingSettings, bias: Tensor) -> Network:
     """Starts from centred features and each term's frequency, so neither has to be learnt."""
     torch.manual_seed(settings.seed)
-    network = Network(settings, len(training.network_columns)).to(device)
+    network = Network(settings, len(training.network_columns)).to(bias.device)
     network.bias.sub_(network.mean_maxima(training.sequences))
-    frequencies = torch.from_numpy(training.frequencies[training.network_columns])
-    network.output.bias.copy_(frequencies.logit(eps=1e-4))
+    network.output.bias.copy_(bias)
     return network
 
 
@@ -106,6 +99,6 @@ def _has_stalled(losses: list[float], patience: int) -> bool:
 
 @torch.no_grad()
 def _loss(network: Network, examples: _Examples) -> float:
-    count, terms = examples.labels.shape
+    count, terms = len(examples.codes), network.output.out_features
     parts = np.split(np.arange(count), range(_VALIDATION_BATCH, count, _VALIDATION_BATCH))
     return float(sum(examples.loss(network, rows) * len(rows) for rows in parts) / (count * terms))

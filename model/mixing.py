@@ -39,21 +39,16 @@ RULES = {
 }
 
 
-def scored_by(analysis: Analysis, components: Sequence[Method]) -> csr_array:
-    """The terms that any of the components scores."""
-    return union([analysis.scores(own) for own in components])
-
-
-def lined_up(analysis: Analysis, components: Sequence[Method], pattern: csr_array) -> Floats:
-    """Their scores, as [component, entry of the pattern]."""
-    return np.array([aligned(analysis.scores(own), pattern) for own in components])
+def lined_up(analysis: Analysis, components: Sequence[Method]) -> tuple[csr_array, Floats]:
+    """The terms that any of the components scores, and their scores as [component, term]."""
+    pattern = union([analysis.scores(own) for own in components])
+    return pattern, np.array([aligned(analysis.scores(own), pattern) for own in components])
 
 
 def mixed(
     analysis: Analysis, method: Method, components: Sequence[Method], weights: Weights
 ) -> csr_array:
-    pattern = scored_by(analysis, components)
-    scores = lined_up(analysis, components, pattern)
+    pattern, scores = lined_up(analysis, components)
     table = np.array(
         [[weights[aspect][own] for aspect in Aspect] for own in components], np.float32
     )

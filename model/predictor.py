@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from protlore.errors import ModelError
 from protlore.manifest import Manifest
 from protlore.methods import USING_HITS, Method, Recipe
+from protlore.model.association import Association
 from protlore.model.components import Analysis, Components
 from protlore.model.embedding import Embedding, Head
 from protlore.model.ensemble import Ensemble
@@ -48,6 +49,8 @@ class Predictor:
             self.components = components = Components(
                 reference, settings.search, self.network, precision=manifest.rank_precision
             )
+            terms = len(reference.network_columns)
+            components.association = Association.from_bytes(parts["association"], terms)
             if Method.ARCHITECTURE in manifest.calibration:
                 components.architectures = Architectures.from_parts(parts, reference.vocabulary)
             if Method.INTERACTION in manifest.calibration:

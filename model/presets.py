@@ -32,6 +32,8 @@ class TrainingSettings(Shape):
     evidence: tuple[str, ...] = tuple(sorted(TRAINING))
     relations: Literal["default", "all"] = "default"
     search: Literal["builtin", "diamond"] = "builtin"
+    searched: PositiveInt = 100_000
+    """The most training proteins whose hits are learnt from."""
     dark: bool = True
     embedding: str | None = None
     """An ESM-2's name or folder, or `auto` for the device's default."""
@@ -54,7 +56,9 @@ class TrainingSettings(Shape):
 
 
 PRESETS = {
-    "quick": TrainingSettings(filters=32, epochs=3, batch_size=64, learning_rate=3e-3),
+    "quick": TrainingSettings(
+        filters=32, epochs=3, batch_size=64, learning_rate=3e-3, searched=4000
+    ),
     "paper": TrainingSettings(),
     "best": TrainingSettings(embedding="auto"),
 }

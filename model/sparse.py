@@ -13,17 +13,15 @@ Floats = NDArray[np.float32]
 Indices = NDArray[np.int32]
 
 
-class Found(NamedTuple):
-    """What one component says of a batch."""
+class Signals(NamedTuple):
+    """What one component tells the ensemble of a batch."""
 
-    scores: csr_array
-    """From 0 to 1, and never above a parent's."""
-    ran: NDArray[np.bool_]
-    """For which queries it had an input."""
-    per_term: Sequence[csr_array] = ()
-    """More for the ensemble to go on, from 0 to 1."""
+    per_term: Sequence[csr_array]
+    """From 0 to 1. The first two are the most telling, and propose the candidates."""
     per_aspect: Sequence[NDArray[np.floating]] = ()
-    """Likewise, as [query, aspect], and of about that size."""
+    """[query, aspect], of about that size."""
+    ran: NDArray[np.bool_] | None = None
+    """For which queries the component had an input, if not for all."""
 
 
 def matrix(

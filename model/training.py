@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from protlore.manifest import Manifest
 from protlore.methods import Method
+from protlore.model.association import fit_association
 from protlore.model.calibration import calibrate, fit_weights
 from protlore.model.checkpoint import Checkpoint
 from protlore.model.components import Analysis, Components
@@ -28,9 +30,11 @@ from protlore.model.network import Network
 from protlore.model.presets import TrainingSettings
 from protlore.model.reference import Reference
 from protlore.model.refit import KeptNetwork
+from protlore.model.search import Hits
 from protlore.model.training_set import TrainingData, build_reference, fingerprints, held_out
 from protlore.parts import pack_part
 from protlore.progress import Progress, silent
+from protlore.supplied import Query
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +86,8 @@ class Training:
         checkpoint = self._checkpoint()
         self._add_embedding()
         losses = self._add_network(checkpoint)
-        self._add_inga()
+        order = np.random.default_rng(self.settings.seed).permutation(len(self._rows))
+        self._add_inga(order, self._add_association(order[: self.settings.searched]))
         fitted = self._combine()
         manifest = Manifest(
             format=1,
@@ -154,14 +159,26 @@ class Training:
             "vectors": pack_part({"vectors": vectors}),
         }
 
-    def _add_inga(self) -> None:
+    def _add_association(self, rows: NDArray[np.int64]) -> list[Hits]:
+        """Returns these training proteins' hits among the others."""
+        components, hits = self._components, list[Hits]()
+        queries, size = components.reference.subset(rows), components.homologues.engine.batch_size
+        for start in range(0, len(rows), size):
+            self.progress("Searching the training proteins against each other", start, len(rows))
+            batch = [Query(residues) for residues in queries.sequences[start : start + size]]
+            hits += Analysis(components, batch, exclude_self=True).hits
+        components.association = fit_association(
+            hits, queries, components.reference, self.settings.seed, self.progress
+        )
+        self._parts["association"] = components.association.to_bytes()
+        return hits
+
+    def _add_inga(self, order: NDArray[np.int64], hits: list[Hits]) -> None:
         data, components, vocabulary = self.data, self._components, self._reference.vocabulary
         tables = Tables(data, vocabulary) if data.scans else None
         components.partners = build_partners(data, vocabulary, self.settings.search)
         proteins = [data.proteins[row] for row in self._rows.tolist()]
-        counter = count_precision(
-            components, proteins, data, tables, self.settings.seed, self.progress
-        )
+        counter = count_precision(components, proteins, data, tables, order, hits, self.progress)
         components.precision = counter.precision()
         if tables and counter.has_seen(Method.ARCHITECTURE):
             validating = [data.proteins[row] for row in np.flatnonzero(self._is_held_out).tolist()]
@@ -185,7 +202,7 @@ class Training:
                 else "there are no interactions (see `ingest interactions`)"
             )
 
-    def validation(self) -> tuple[Analysis, Reference]:
+    def _validation(self) -> tuple[Analysis, Reference]:
         rows = np.flatnonzero(self._is_held_out)
         rows = rows[:: 1 + (len(rows) - 1) // _MOST_VALIDATING]
         proteins = [self.data.proteins[row] for row in rows.tolist()]
@@ -194,7 +211,7 @@ class Training:
 
     def _combine(self) -> Mapping[str, Any]:
         log.info("Fitting the weights, the ensemble and the thresholds on validation proteins.")
-        analysis, validation = self.validation()
+        analysis, validation = self._validation()
         optional = Method.ARCHITECTURE, Method.INTERACTION, Method.EMBEDDING
         present = [*(own for own in optional if own not in self._left_out), *_ALWAYS]
         mixes = {mix: tuple(c for c in own if c in present) for mix, own in _MIXES.items()}

@@ -1,6 +1,7 @@
 """Scores from the labels of a query's hits (Kulmanov and Hoehndorf 2020, section 2.2)."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from scipy.sparse import csr_array
 from protlore.enrichment import ranked
 from protlore.model.reference import Reference
 from protlore.model.search import MAX_HITS, Hits
-from protlore.model.sparse import Floats, Found, best_of, rows_of, sum_of, with_values
+from protlore.model.sparse import Floats, Signals, best_of, rows_of, sum_of, with_values
 from protlore.terms import Aspect
 
 _TYPICAL_IDENTITY = 0.4
@@ -27,6 +28,8 @@ class Transfer:
         self._hits = csr_array((self._bits, subjects.astype(np.int32), indptr), shape)
         self._rows = rows_of(self._hits)
         self._reference = reference
+        self._ones = with_values(self._hits, np.ones(len(self._bits)))
+        self._best_bits = self._per_aspect(self._bits)
 
     def diamond_blast(self) -> csr_array:
         """Equation 2: the bit score of the best hit with the term, over that of the best hit."""
@@ -37,9 +40,26 @@ class Transfer:
         totals = np.bincount(self._rows, self._bits)[self._rows]
         return sum_of(with_values(self._hits, self._bits / totals), self._reference.labels)
 
+    @cached_property
     def homology(self) -> csr_array:
         """Equation 3, counting only the hits that have some label in the term's aspect."""
         return shares(self._hits, self._reference)
+
+    @cached_property
+    def close_homology(self) -> csr_array:
+        """Likewise, with most of the weight on the closest hits."""
+        closeness = self._bits * self._identities / 1000
+        return shares(with_values(self._hits, closeness**2), self._reference)
+
+    @cached_property
+    def strengths(self) -> list[NDArray[np.floating]]:
+        """The best bit score, the best identity and the count, as [query, aspect] of about 1."""
+        counts = self._ones @ self._reference.labelled
+        return [
+            np.log1p(self._best_bits) / 4,
+            self._per_aspect(self._identities),
+            np.log1p(counts) / 2,
+        ]
 
     def ranks(self) -> csr_array:
         """Each term's best hit's rank by bit score, among the hits with a label in its aspect."""
@@ -53,25 +73,18 @@ class Transfer:
         ranks[order] = ranks.copy()
         return with_values(best, ranks[: best.nnz])
 
-    def found(self, ran: NDArray[np.bool_], lengths: NDArray[np.integer]) -> Found:
-        """`homology`, with what else the hits can tell the ensemble."""
-        best_bits, best_identity = self._per_aspect(self._bits), self._per_aspect(self._identities)
-        ones = with_values(self._hits, np.ones(len(self._bits)))
-        nearest, having = self._best(self._bits), sum_of(ones, self._reference.labels)
+    def signals(self, lengths: NDArray[np.integer]) -> Signals:
+        nearest, having = self._best(self._bits), sum_of(self._ones, self._reference.labels)
         aspects = self._reference.vocabulary.aspects[nearest.indices]
-        closeness = self._bits * self._identities / 1000
         per_term = [
-            shares(with_values(self._hits, closeness**2), self._reference),
-            with_values(nearest, nearest.data / best_bits[rows_of(nearest), aspects]),
+            self.homology,
+            self.close_homology,
+            with_values(nearest, nearest.data / self._best_bits[rows_of(nearest), aspects]),
             self._best(self._identities),
             with_values(having, having.data / MAX_HITS),
         ]
-        per_residue = (
-            np.minimum(best_bits / np.maximum(lengths, 1)[:, None], 2) * (lengths > 0)[:, None]
-        )
-        counts = ones @ self._reference.labelled
-        per_aspect = [np.log1p(best_bits) / 4, per_residue, best_identity, np.log1p(counts) / 2]
-        return Found(self.homology(), ran, per_term, per_aspect)
+        per_residue = self._best_bits / np.where(lengths > 0, lengths, np.inf)[:, None]
+        return Signals(per_term, [*self.strengths, np.minimum(per_residue, 2)])
 
     def _best(self, values: NDArray[np.floating]) -> csr_array:
         return best_of(with_values(self._hits, values), self._reference.labels)

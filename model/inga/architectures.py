@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from protlore.architecture import Architecture, Level
 from protlore.architecture_table import ArchitectureTable
 from protlore.enrichment import ranked
 from protlore.features import Scan
 from protlore.methods import Method
-from protlore.model.inga.precision import Precision, Ranks, scored
+from protlore.model.inga.precision import Ranks
 from protlore.model.inga.scanner import Scanner
 from protlore.model.reference import Reference
-from protlore.model.sparse import Floats, Found, Indices, best_of, matrix
+from protlore.model.sparse import Floats, Indices, Signals, best_of, matrix
 from protlore.parts import pack_part, unpack_part
 from protlore.supplied import Query
 from protlore.terms import Aspect
@@ -105,8 +106,8 @@ class ArchitectureLookup:
             found[track] = matrix(rows[order], columns[order], ranks, self._shape)
         return found
 
-    def found(self, precision: Precision) -> Found:
-        """The ensemble also gets each level's size, and the share of it that has each term."""
+    def signals(self, scores: csr_array) -> Signals:
+        """Beside its scores: each level's size, and the share of it that has each term."""
         shares, sizes = [], []
         for own in self._levels.values():
             kept = self._lowest(own, -own.shares)
@@ -116,7 +117,7 @@ class ArchitectureLookup:
                 largest[query] = max(largest[query, 0], self._table.sizes[row])
             sizes.append(np.log1p(largest) / 4)
         ran = np.array([architecture is not None for architecture in self.architectures])
-        return Found(scored(self.ranks(), precision, self._vocabulary), ran, shares, sizes)
+        return Signals([scores, *reversed(shares)], sizes, ran)
 
     def origins(self) -> list[dict[str, Indices]]:
         """For each query, the keys that gave it terms, and the columns that those terms imply."""

@@ -16,8 +16,9 @@ from protlore.model.components import Analysis, Components
 from protlore.model.inga.architectures import ArchitectureLookup, Architectures, with_broader
 from protlore.model.inga.partners import Partners
 from protlore.model.inga.precision import PrecisionCounter
-from protlore.model.reference import Reference
+from protlore.model.search import Hits
 from protlore.model.training_set import Labelled, TrainingData
+from protlore.model.transfer import Transfer
 from protlore.progress import Progress
 from protlore.supplied import Query, Supplied
 from protlore.vocabulary import Vocabulary, live_ids
@@ -80,32 +81,28 @@ def count_precision(
     proteins: Sequence[Labelled],
     data: TrainingData,
     tables: Tables | None,
-    seed: int,
+    order: NDArray[np.int64],
+    hits: Sequence[Hits],
     progress: Progress,
 ) -> PrecisionCounter:
     """On samples of the components' reference, whose `proteins` these are.
 
-    A query is left out of its hits and is not its own partner. Its architectures are tested
-    without the whole tenth that it is in.
+    `order` shuffles them, and the first in that order have `hits`. A query is left out of its
+    hits and is not its own partner. Its architectures are tested without its whole tenth.
     """
     reference, counter = components.reference, PrecisionCounter()
-    order = np.random.default_rng(seed).permutation(len(proteins))
+    ranks = Transfer(hits[:QUERIES], reference).ranks()
+    counter.add({Method.HIT_RANK: ranks}, reference.subset(order[: ranks.shape[0]]))
 
     def sample(has_input: Sequence[bool]) -> NDArray[np.int64]:
         """Those with an input come first, since they may be few among many."""
         return order[np.argsort(~np.array(has_input)[order], kind="stable")][:QUERIES]
 
-    def analyse(rows: NDArray[np.int64]) -> tuple[Analysis, Reference]:
-        queries = [as_query(proteins[row], None) for row in rows]
-        return Analysis(components, queries, exclude_self=True), reference.subset(rows)
-
-    progress("Cross-validating ranks", 0, FOLDS)
-    analysis, truth = analyse(order[:QUERIES])
-    counter.add({Method.HIT_RANK: analysis.transfer.ranks()}, truth)
     if components.partners:
         mapped = [protein.accession in components.partners.aliases for protein in proteins]
-        analysis, truth = analyse(np.union1d(sample(mapped), order[: QUERIES // 2]))
-        counter.add(analysis.partners.ranks(), truth)
+        rows = np.union1d(sample(mapped), order[: QUERIES // 2])
+        analysis = Analysis(components, [as_query(proteins[row], None) for row in rows])
+        counter.add(analysis.partners.ranks(), reference.subset(rows))
     if tables:
         scanned = sample([protein.id in data.scans for protein in proteins])
         for fold in range(min(FOLDS, len(proteins))):

@@ -12,10 +12,10 @@ from protlore.enrichment import enriched_terms
 from protlore.interactions import Interactions, taxon_of
 from protlore.methods import Method
 from protlore.model.homologues import Homologues
-from protlore.model.inga.precision import Precision, Ranks, scored
+from protlore.model.inga.precision import Ranks
 from protlore.model.sparse import (
-    Found,
     Indices,
+    Signals,
     at_least,
     matrix,
     rows_of,
@@ -180,12 +180,8 @@ class PartnerLookup:
             for level, chosen in (("own", is_own), ("homologue", ~is_own))
         }
 
-    def found(self, precision: Precision) -> Found:
+    def signals(self, scores: csr_array) -> Signals:
         shares = self._counts.data / (self._sizes[rows_of(self._counts)] + 1)
         per_query = np.log1p(self._sizes, dtype=np.float32) / 3, self._identities
-        return Found(
-            scored(self.ranks(), precision, self._vocabulary),
-            self._sizes > 0,
-            [with_values(self._counts, shares)],
-            [np.repeat(values[:, None], len(Aspect), axis=1) for values in per_query],
-        )
+        per_aspect = [np.repeat(values[:, None], len(Aspect), axis=1) for values in per_query]
+        return Signals([scores, with_values(self._counts, shares)], per_aspect, self._sizes > 0)

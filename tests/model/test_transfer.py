@@ -15,7 +15,7 @@ PROTEINS = [("A", "M", [NUCLEUS]), ("B", "MK", [KINASE]), ("C", "MKL", [KINASE, 
     [
         (Transfer.diamond_blast, [0.6, 0.4, 1]),
         (Transfer.diamond_score, [0.5, 0.2, 0.5]),
-        (Transfer.homology, [1, 0.4, 1]),
+        (Transfer.homology.func, [1, 0.4, 1]),
         (Transfer.ranks, [1, 2, 1]),
     ],
 )
