@@ -27,6 +27,7 @@ from protlore.ontology import Ontology
 from protlore.report import Report
 
 YEAST = "proteomes/yeast_2022-08.fasta.gz"
+GO = "go/go_2019-01-27.obo.gz"
 MODEL, BEST_MODEL = "cafa3.model", "cafa3-best.model"
 
 Result = TypeVar("Result")

@@ -38,10 +38,14 @@ def run_build(
     from protlore.model.scanning import predict_features
     from protlore.settings import read_settings
     from protlore.store import sources
+    from protlore.store.sources import Kind
 
     with database.snapshot() as connection:
         check_replaceable(connection, replace)
-        chosen = sources.for_training(connection, names)
+        chosen = [
+            s for s in sources.for_training(connection, names) if s.kind != Kind.ARCHITECTURES
+        ]
+        console.say(sources.describe_choice(connection, chosen))
     with console.progress() as progress:
         predict_features(database, read_settings(), chosen, dark=dark, progress=progress)
         table = build_architectures(database, names, dark=dark, replace=replace, progress=progress)

@@ -1,5 +1,6 @@
 """Turns sequences, accessions and the files that come with them into things to predict."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -63,20 +64,24 @@ def submit(database: Database, releases: ReleaseCache, fasta: str | None, reques
         ]
     _check_size(len(items or ()) + len(request.accessions))
     with database.transaction() as connection:
-        records = prepare(connection, releases, items, request)
+        records = prepare(connection, releases, items, request, limits.JOB_EVIDENCE)
         _check_size(len(records))
         return jobs.submit(connection, records, request.recipe, request.notes)
 
 
 def prepare(
-    connection: Connection, releases: ReleaseCache, items: Iterable[Item] | None, request: Request
+    connection: Connection,
+    releases: ReleaseCache,
+    items: Iterable[Item] | None,
+    request: Request,
+    limit: float = math.inf,
 ) -> list[JobRecord]:
     """Store each sequence and its evidence. If none is given, the files name the proteins."""
     if request.accessions:
         items = [*(items or ()), *_by_accession(connection, request.accessions)]
     elif items is None and not (request.domains or request.hits or request.string_hits):
         raise InputError("There is nothing to predict. Give fasta, accessions, domains or hits.")
-    gathering, recipe = Gathering(items), request.recipe
+    gathering, recipe = Gathering(items, limit), request.recipe
     _gather(connection, releases, gathering, request)
     for item in gathering.items:
         if not (item.error or item.sequence.residues or item.supplied.suffices(recipe)):

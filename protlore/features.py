@@ -1,6 +1,7 @@
 """Where signatures lie on a sequence: domains, membrane regions and disorder."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -117,7 +118,8 @@ def is_domain(library: str) -> bool:
 @lru_cache(256)
 def library_named(text: str) -> str:
     """InterProScan spells a library differently by version and format."""
-    if not re.fullmatch(r"\w[\w .+\-]{0,63}", text):
+    text = unicodedata.normalize("NFKC", text)
+    if not re.fullmatch(r"\w[\w .+\-]{0,63}", text, re.ASCII):
         raise InputError(f"not a library's name: {text[:40]!r}")
     for name, (others, _) in _LIBRARIES.items():
         if _letters(text) in map(_letters, (name, *others)):
@@ -134,8 +136,8 @@ def library_of(signature: str) -> str:
 
 @lru_cache(2**18)
 def canonical_accession(text: str) -> str:
-    """A signature or entry in the case that InterPro uses, and Pfam's without its version."""
-    given = re.sub(r"(?i)^(PF\d{5})\.\d+$", r"\1", text.strip())
+    """A signature or entry in the case that InterPro uses, and without an HMM's version."""
+    given = re.sub(r"(?i)^((?:PF|TIGR|NF)\d+)\.\d+$", r"\1", text.strip())
     spellings = given, given.upper(), given.lower(), given.capitalize()
     known = (s for s in spellings if ENTRY.fullmatch(s) or library_of(s) != _OTHER_LIBRARY)
     return next(known, given)

@@ -1,11 +1,12 @@
 """Joins the records of one request with the domain and hit files that came with them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from protlore.errors import InputError
+from protlore.errors import InputError, LimitError
 from protlore.features import Feature, Scan
 from protlore.formats.domains import read_domains
 from protlore.formats.domains.location import Location
@@ -29,20 +30,28 @@ class Item:
 
 
 class Gathering:
-    def __init__(self, items: Iterable[Item] | None) -> None:
-        """Without items, the files say which proteins there are."""
+    def __init__(self, items: Iterable[Item] | None, limit: float = math.inf) -> None:
+        """Without items, the files say which proteins there are.
+
+        `limit` bounds the features and hits, since one that several records share counts for each.
+        """
+        self._limit = limit
         self.items = list(items or ())
         self._is_open = items is None
 
     def add_domains(self, text: Text, report: Report) -> None:
-        locations = list(read_domains(text, report))
+        locations = []
+        for location in read_domains(text, report):
+            locations.append(location)
+            self._check(len(locations) + report.skipped.counts.total())
         if self._is_open:
             subjects = {location.subject.id: location for location in reversed(locations)}
             self._extend(dict.fromkeys(location.subject.id for location in locations), subjects)
         features = defaultdict[int, dict[str, Feature]](dict)
-        lengths = {}
+        lengths, assigned = {}, 0
         for location, owners in Matcher(self._known()).matched(locations, report):
             feature, is_new = location.feature, False
+            self._check(assigned := assigned + len(owners))
             for owner in owners:
                 own, lengths[owner.key] = (
                     features[owner.key],
@@ -58,6 +67,7 @@ class Gathering:
         scans = {
             key: Scan.of(own.values(), libraries, lengths[key]) for key, own in features.items()
         }
+        self._check(sum(len(features.get(key, ())) for key in self._keys()))
         for item, key in zip(self.items, self._keys(), strict=True):
             item.supplied = item.supplied._replace(scan=scans.get(key, item.supplied.scan))
 
@@ -90,12 +100,17 @@ class Gathering:
                 own[subject] = max(own.get(subject, hit), hit, key=lambda each: each.bitscore)
         if report.skipped.counts and not best:
             raise report.nothing_usable(f"no hit joins a query to the model's {against}.")
+        self._check(sum(len(best[key]) for key in self._keys()))
         for item, key in zip(self.items, self._keys(), strict=True):
             hits = tuple(hit for _, hit in sorted(best[key].items()))
             if against == "STRING":
                 item.supplied = item.supplied._replace(string_hits=hits)
             else:
                 item.supplied = item.supplied._replace(hits=hits)
+
+    def _check(self, count: int) -> None:
+        if count > self._limit:
+            raise LimitError(f"a job may have {self._limit:,} features or hits. Split it.")
 
     def _extend(self, ids: Iterable[str], scanned: dict[str, Location]) -> None:
         """InterProScan's XML and JSON have the sequences in them."""

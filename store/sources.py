@@ -73,7 +73,9 @@ def describe_choice(connection: Connection, chosen: Sequence[Source]) -> str:
     said = f"Sources used: {', '.join(source.label for source in chosen) or 'none'}."
     reference = (s for s in list_all(connection) if s.proteome is None and s.kind != Kind.ONTOLOGY)
     if others := [
-        source.name for source in reference if source not in chosen and not source.is_built
+        source.name
+        for source in reference
+        if source not in chosen and source.kind != Kind.ARCHITECTURES
     ]:
         said += (
             f" Not used: {', '.join(others)}. The starter is mixed with other sources only if "

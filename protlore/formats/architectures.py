@@ -12,7 +12,7 @@ from protlore.architecture_table import ArchitectureTable
 from protlore.enrichment import ranked
 from protlore.errors import InputError
 from protlore.features import DARK_ANALYSES, DOMAIN_NAME, canonical_accession, library_named
-from protlore.formats.rows import Rows, is_number, number, whole_number
+from protlore.formats.rows import Rows, is_number, number, place, whole_number
 from protlore.formats.text import Blocks
 from protlore.ontology import Ontology
 from protlore.report import Report
@@ -35,19 +35,19 @@ def write_architectures(out: TextIO, table: ArchitectureTable) -> None:
 
 
 def read_architectures(blocks: Blocks, ontology: Ontology, report: Report) -> ArchitectureTable:
-    rows = Rows.find(blocks, lambda c: len(c) > 1 and (_declares(c) or is_number(c[1])))
+    rows = Rows.find(blocks, lambda c: len(c) > 1 and any(_declares(x) or is_number(x) for x in c))
     header = rows and rows.header(lambda names: "architecture" in names, report)
-    if not (rows and header and tuple(header[: len(_COLUMNS)]) == _COLUMNS):
-        raise InputError(f"no architectures found. The header must be: {', '.join(_COLUMNS)}.")
+    if not (rows and header):
+        raise InputError(f"no architectures found under a header with: {', '.join(_COLUMNS)}.")
+    places = [place(header, name) for name in _COLUMNS]
     parse = cache(Architecture.parse)
     term = cache(lambda text: _term(text, ontology))
     found: dict[Architecture, tuple[int, int]] = {}
     analyses, signatures = set(), {}
     numbers, values = array("i"), array("d")
-    for line, cells in rows.records():
-        key, size, term_id, count, log10_p = [*cells, *[""] * len(_COLUMNS)][: len(_COLUMNS)]
+    for line, (key, size, term_id, count, log10_p) in rows.records(places):
         try:
-            if _declares(cells):
+            if _declares(key):
                 if key.lower() == _ANALYSIS:
                     analyses.add(library_named(size))
                 else:
@@ -78,8 +78,8 @@ def _name(text: str) -> str:
     return canonical_accession(text)
 
 
-def _declares(cells: list[str]) -> bool:
-    return cells[0].lower() in (_ANALYSIS, _SIGNATURE)
+def _declares(cell: str) -> bool:
+    return cell.lower() in (_ANALYSIS, _SIGNATURE)
 
 
 def _term(text: str, ontology: Ontology) -> tuple[int, int]:

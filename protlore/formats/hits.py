@@ -44,7 +44,8 @@ def read_hits(blocks: Blocks, report: Report, columns: Sequence[str] = ()) -> It
     rows = Rows.find(chain([head], blocks), _is_record)
     if rows is None:
         if all(line.startswith("#") or not line.strip() for line in head):
-            return  # A search that found nothing.
+            report.warn(1, "no hit at all: every query is taken to have none")
+            return
         raise InputError("no hits found. Expected BLAST's or DIAMOND's format 6 or 7.")
     header = rows.header(lambda cells: "sseqid" in _names(cells), report)
     fields = next((m[1].split(",") for s in rows.preamble if (m := _FIELDS.match(s))), None)

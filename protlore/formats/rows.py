@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from protlore.report import Report
 
 _LINES_THAT_VOTE = 100
 _NO_DATA = re.compile(r'\s*"?[!#]|[\s,;|"]*$')
+_POINT_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?")
 
 
@@ -54,26 +57,34 @@ class Rows(NamedTuple):
                     report.warn(number, f"ignored as a title: {line[:40]!r}")
         return found
 
-    def records(self) -> Iterator[tuple[int, list[str]]]:
-        """Each line with data, and its number."""
+    def records(self, places: Sequence[int] = ()) -> Iterator[tuple[int, list[str]]]:
+        """Each line with data, and its number. `places` picks cells; a missing one is empty."""
         for number, line in enumerate(chain.from_iterable(self.blocks), len(self.preamble) + 1):
             if line[:1].isalnum() or not _NO_DATA.match(line):
-                yield number, split_line(line, self.separator)
+                cells = split_line(line, self.separator)
+                yield number, [cells[n] if n < len(cells) else "" for n in places] or cells
+
+
+def place(header: Sequence[str], *names: str) -> int:
+    """Of the column with the first of these names that the header has."""
+    if found := [header.index(name) for name in names if name in header]:
+        return found[0]
+    raise InputError(f"no column is headed {names[0]}.")
 
 
 def number(text: str, what: str) -> float:
     """With a decimal point or comma. A comma before exactly three digits groups thousands."""
-    try:
-        value = float(text)
-    except ValueError:
-        plain = re.sub("[, ]", "", text) if _GROUPED.fullmatch(text) else text.replace(",", ".")
-        value = float(plain) if is_number(text) else math.nan
+    value = _value(text)
     if not math.isfinite(value):
         raise InputError(f"{what} is not a number: {text[:40]!r}")
     return value
 
 
 def whole_number(text: str, what: str) -> int:
+    if text.isascii() and text.isdigit() and len(text) < 10:
+        return int(text)
+    if _POINT_GROUPED.fullmatch(text):
+        raise InputError(f"{what} has a point that may or may not group thousands: {text!r}")
     value = number(text, what)
     if not (value.is_integer() and 0 <= value < 2**31):
         raise InputError(f"{what} is not a whole number from 0 to 2 billion: {text[:40]!r}")
@@ -81,6 +92,15 @@ def whole_number(text: str, what: str) -> int:
 
 
 def is_number(text: str) -> bool:
-    return bool(
-        re.fullmatch(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?", text) or _GROUPED.fullmatch(text)
-    )
+    return math.isfinite(_value(text))
+
+
+def _value(text: str) -> float:
+    with suppress(ValueError):
+        return float(text)
+    text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    with suppress(ValueError):
+        return float(
+            re.sub("[, ]", "", text) if _GROUPED.fullmatch(text) else text.replace(",", ".")
+        )
+    return math.nan

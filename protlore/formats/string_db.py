@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from protlore.errors import InputError
 from protlore.formats.cells import Cells
-from protlore.formats.rows import Rows, is_number, number
+from protlore.formats.rows import Rows, is_number, number, place
 from protlore.formats.text import Blocks
 from protlore.identifiers import checked_id, reference_id
 from protlore.report import Report
@@ -18,6 +18,7 @@ _NODE = re.compile(r"[0-9]+\.\S+")
 _ACCESSION_SOURCE = re.compile(r"UniProt_AC\b", re.IGNORECASE)
 _FIRST = "protein1", "node1_string_id", "stringid_a"
 _SECOND = "protein2", "node2_string_id", "stringid_b"
+_ALIASES = ["string_protein_id", "alias", "source"]
 _SCORE = "combined_score", "score"
 
 
@@ -29,7 +30,7 @@ def read_links(
     if rows is None:
         raise InputError("no links found. Expected STRING's protein1, protein2 and combined_score.")
     header = rows.header(lambda names: any(name in names for name in _FIRST), report)
-    places = [_place(header, names, n) for n, names in enumerate((_FIRST, _SECOND, _SCORE))]
+    places = [place(header, *own) for own in (_FIRST, _SECOND, _SCORE)] if header else [0, 1, 2]
     nodes: dict[str, int] = {}
 
     def node(text: str) -> int:
@@ -45,8 +46,8 @@ def read_links(
             cells.reject(cells.filled_widths() != 3, lambda _: "not three columns, and no header")
         parsers = node, node, _thousandths
         columns = [
-            cells.parsed(cells.column(place), parse, pa.int32()).fill_null(0).to_numpy()
-            for place, parse in zip(places, parsers, strict=True)
+            cells.parsed(cells.column(index), parse, pa.int32()).fill_null(0).to_numpy()
+            for index, parse in zip(places, parsers, strict=True)
         ]
         cells.reject(columns[0] == columns[1], lambda _: "a protein linked to itself")
         for row, cause in sorted(cells.rejected.items()):
@@ -66,17 +67,20 @@ def read_links(
 
 def read_aliases(blocks: Blocks, report: Report, nodes: Mapping[str, int]) -> list[list[str]]:
     """Each node's UniProt accessions. Other kinds of alias are filtered out."""
-    rows = Rows.find(blocks, lambda c: len(c) > 2 and _is_node(c[0]) and not is_number(c[2]))
+    rows = Rows.find(
+        blocks, lambda c: len(c) > 2 and any(map(_is_node, c)) and not all(map(is_number, c[2:]))
+    )
     if rows is None:
         raise InputError("no aliases found. Expected STRING's protein id, alias and source.")
-    rows.header(lambda names: any("alias" in name for name in names[1:]), report)
+    header = rows.header(lambda names: "alias" in names and "source" in names, report) or _ALIASES
+    places = [place(header, *names) for names in ((_ALIASES[0], "protein"), ["alias"], ["source"])]
     accessions: list[list[str]] = [[] for _ in nodes]
-    for line, (node, *rest) in rows.records():
-        if len(rest) < 2:
-            report.skip(line, f"wrong number of columns: {1 + len(rest)}, not 3")
-        elif node not in nodes or not _ACCESSION_SOURCE.search(" ".join(rest[1:])):
+    for line, (node, alias, source) in rows.records(places):
+        if not (node and alias and source):
+            report.skip(line, "no protein, alias or source")
+        elif node not in nodes or not _ACCESSION_SOURCE.search(source):
             report.filtered += 1
-        elif (accession := reference_id(rest[0])) in accessions[nodes[node]]:
+        elif (accession := reference_id(alias)) in accessions[nodes[node]]:
             report.duplicates += 1
         else:
             accessions[nodes[node]].append(accession)
@@ -90,14 +94,6 @@ def read_aliases(blocks: Blocks, report: Report, nodes: Mapping[str, int]) -> li
 
 def _is_node(text: str) -> bool:
     return bool(_NODE.fullmatch(text)) and not re.fullmatch(r"[01]\.\d+", text)
-
-
-def _place(header: list[str] | None, names: tuple[str, ...], default: int) -> int:
-    if header is None:
-        return default
-    if found := [header.index(name) for name in names if name in header]:
-        return found[0]
-    raise InputError(f"no column is headed {names[0]}.")
 
 
 def _thousandths(text: str) -> int:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from protlore import limits
 from protlore.ingest.domains import ingest_domains
 from protlore.ingest.load import Load
 from protlore.ingest.proteins import ingest_proteins
@@ -207,3 +208,10 @@ def test_a_proteome_s_domains_change_its_own_predictions_only(database, ask, wor
 def test_a_mode_that_cannot_work_says_why(reply, arguments, cause):
     (error,) = reply(PREDICT, **arguments)["errors"]
     assert (error["extensions"]["code"], cause in error["message"]) == ("BAD_INPUT", True)
+
+
+def test_evidence_that_many_records_share_counts_for_each(reply, monkeypatch):
+    monkeypatch.setattr(limits, "JOB_EVIDENCE", 5)
+    copies = fasta(a=ALIEN, b=ALIEN, c=ALIEN)
+    (error,) = reply(PREDICT, fasta=copies, domains=scan_rows("other", ALIEN, 0))["errors"]
+    assert error["extensions"]["code"] == "LIMIT_EXCEEDED"

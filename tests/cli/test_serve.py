@@ -71,7 +71,7 @@ def test_demo_resumes_after_a_kill_serves_and_cleans_up(tmp_path):
         assert any("ubiquitin" in scored["term"]["name"] for scored in prediction["terms"])
         examples = re.findall(r"```graphql\n(.*?)```", API_DOCS.read_text(), re.DOTALL)
         replies = [post(url, example) for example in examples]
-        assert len(replies) == 4
+        assert len(replies) == 5
         assert all(
             "errors" not in reply and None not in reply["data"].values() for reply in replies
         )

@@ -32,6 +32,9 @@ LOCATIONS = {
 }
 FILES = [f"v{version}.{kind}" for version in (5, 6) for kind in ("tsv", "json", "xml", "gff3")]
 ALL_TERMS = ["GO:0005886", "GO:0016301", "GO:0016740"]
+SHARED_RECORD = "<protein>{}<matches><m><locations>{}</locations></m></matches></protein>".format(
+    '<xref id="a"/>' * 400, "<location/>" * 400
+)
 FIELDS = """id features { library signature start end interpro score } architecture { key }
     annotations { evidence term { id } }"""
 
@@ -137,9 +140,12 @@ def test_json_lines_are_json():
         ('{"results": [1]}', "not laid out as"),
         ('{"error": "not found"}', "not InterProScan's JSON"),
         ("<html><body>404</body></html>", "not InterProScan's XML"),
+        ('<!DOCTYPE r [<!ENTITY a "b">]><r>&a;</r>', "has no DOCTYPE"),
+        (SHARED_RECORD, "over 100,000 locations"),
         (fasta(protA=UBIQUITIN), "no domains found"),
         (scan_rows("other", UBIQUITIN * 2, 0), "unknown protein: other"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_a_wrong_file_stores_nothing_and_says_why(database, lab, tmp_path, text, cause):
     with pytest.raises(InputError, match=f"^wrong: (?s:.*){cause}"):

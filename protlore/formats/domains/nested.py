@@ -1,15 +1,20 @@
 """InterProScan's XML, JSON and JSON Lines, read one sequence's record at a time."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, cast
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 import ijson
 
-from protlore.errors import InputError
+from protlore import limits
+from protlore.errors import InputError, LimitError
 from protlore.formats.domains.location import Location, Subject
 from protlore.formats.text import Text
 from protlore.report import Report
+
+# A DOCTYPE can define entities that expand to gigabytes.
+_PLAIN_PROLOG = re.compile(r"(?:\s++|<\?[^>]*+>|<!--(?>.*?-->))*+<\w", re.DOTALL)
 
 
 class _Match(NamedTuple):
@@ -42,13 +47,16 @@ def read_json(text: Text, report: Report) -> Iterator[Location]:
         except ijson.JSONError as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"the JSON is cut short or damaged ({reason}).") from None
-        except (LookupError, TypeError, AttributeError):
+        except (LookupError, TypeError, AttributeError, RecursionError):
             raise InputError("this JSON is not laid out as InterProScan's.") from None
 
     return _locations(records(), report, "JSON")
 
 
 def read_xml(text: Text, report: Report) -> Iterator[Location]:
+    if not _PLAIN_PROLOG.match(text.head):
+        raise InputError("no domains found: this is not InterProScan's XML, which has no DOCTYPE.")
+
     def records() -> Iterator[_Record]:
         parser: XMLPullParser[Element] = XMLPullParser()
         try:
@@ -69,8 +77,12 @@ def read_xml(text: Text, report: Report) -> Iterator[Location]:
 def _locations(records: Iterable[_Record], report: Report, kind: str) -> Iterator[Location]:
     report.unit, number = "record", 0
     for number, (ids, md5, residues, matches) in enumerate(records, 1):
+        places = [(match, *place) for match in matches for place in match.places]
+        if len(ids) * len(places) > limits.RECORD_LOCATIONS:
+            raise LimitError(
+                f"record {number} has over {limits.RECORD_LOCATIONS:,} locations for its ids."
+            )
         for given_id in ids or [""]:
-            places = [(match, *place) for match in matches for place in match.places]
             try:
                 subject = Subject.of(given_id, md5, residues=residues.strip())
             except InputError as error:
@@ -137,4 +149,4 @@ def _place(location: dict[str, Any], match: dict[str, Any]) -> tuple[str, str, s
 
 
 def _text(value: object) -> str:
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).strip()
