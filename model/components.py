@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from protlore.methods import Method
@@ -77,10 +78,23 @@ class Analysis:
             self._scores[method] = self._run(method)
         return self._scores[method]
 
+    def ran(self, method: Method) -> NDArray[np.bool_]:
+        """For which queries the component has anything to go on."""
+        match method:
+            case Method.ARCHITECTURE:
+                return np.array([own is not None for own in self.architectures.architectures])
+            case Method.INTERACTION:
+                return self.partners.sizes > 0
+            case Method.HOMOLOGY:
+                return np.array(
+                    [bool(q.residues) or q.supplied.hits is not None for q in self.queries]
+                )
+        return self.lengths > 0
+
     def signals(self, method: Method) -> Signals:
         match method:
             case Method.CNN:
-                return Signals([self._network], ran=self.lengths > 0)
+                return Signals([self._network])
             case Method.ARCHITECTURE:
                 return self.architectures.signals(self.scores(method))
             case Method.INTERACTION:
@@ -89,10 +103,12 @@ class Analysis:
                 return self.embedded[0]
         assert method is Method.HOMOLOGY
         assert self.components.association
-        per_term, per_aspect, _ = self.transfer.signals(self.lengths)
+        per_term, per_aspect = self.transfer.signals(self.lengths)
         associated = self.components.association.scores(self.transfer, self.reference)
-        searched = [bool(q.residues) or q.supplied.hits is not None for q in self.queries]
-        return Signals([associated, *per_term], per_aspect, np.array(searched))
+        associated = with_values(
+            associated, associated.data * self.ran(method)[rows_of(associated)]
+        )
+        return Signals([associated, *per_term], per_aspect)
 
     def everywhere(self, scores: Floats, floor: float) -> csr_array:
         """The same score per term for every query."""

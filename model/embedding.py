@@ -117,7 +117,7 @@ class Embedding:
             [reference.accessions[row] for row in columns_in(weights, query)]
             for query in range(len(vectors))
         ]
-        return Signals([own, near], [similarity], ran), names
+        return Signals([own, near], [similarity]), names
 
     def _neighbours(
         self, inputs: Tensor, ran: NDArray[np.bool_], excluded: Sequence[Sequence[int]]

@@ -53,7 +53,7 @@ class Candidates(NamedTuple):
 
     pattern: csr_array
     inputs: Tensor
-    """[input, candidate]"""
+    """[input, candidate]. Those of a component are 0 for a query that gives it nothing."""
     owners: Tensor
     """For each input, 1 + the number of its component, or 0."""
     proposed: Tensor
@@ -79,6 +79,9 @@ class Candidates(NamedTuple):
         cells = rows * len(Aspect) + aspects
         blocks = [np.array(general, np.float32)]
         blocks += [_block(own, pattern, cells, is_term) for own in signals]
+        for block, method in zip(blocks[1:], components, strict=True):
+            if not (ran := analysis.ran(method)).all():
+                block *= ran[rows]
         owners = torch.repeat_interleave(torch.tensor([len(block) for block in blocks]))
         proposed = torch.from_numpy(np.array([aligned(own, pattern) for own in proposals]))
         return cls(pattern, torch.from_numpy(np.concatenate(blocks)), owners, proposed)
@@ -87,15 +90,13 @@ class Candidates(NamedTuple):
 def _block(
     signals: Signals, pattern: csr_array, cells: Indices, is_term: NDArray[np.bool_]
 ) -> Floats:
-    """One component's inputs, all 0 where it did not run. `cells` number query and aspect."""
+    """One component's inputs. `cells` number query and aspect."""
     values = [aligned(scores, pattern) for scores in signals.per_term]
     # How many terms the protein is expected to have in the aspect.
     expected = [np.log1p(np.bincount(cells, own * is_term)) / 2 for own in values[:2]]
     per_aspect = [own.astype(np.float32).take(cells) for own in (*signals.per_aspect, *expected)]
     block = np.array([*values, *values[:2], *per_aspect, np.ones(len(cells), np.float32)])
     torch.from_numpy(block[: len(values)]).logit_(_NEAR_ZERO).div_(-math.log(_NEAR_ZERO)).add_(1)
-    if signals.ran is not None and not signals.ran.all():
-        block *= signals.ran[cells // len(Aspect)]
     return block
 
 
@@ -122,6 +123,7 @@ class Ensemble(nn.Module):
 
     def scores(self, analysis: Analysis, chosen: Sequence[Method]) -> csr_array:
         """With the inputs of the other components at 0, as when those have nothing to go on."""
+        chosen = [own for own in chosen if analysis.ran(own).any()]
         candidates = Candidates.of(analysis, chosen)
         owners = [0, *(1 + self.components.index(own) for own in chosen)]
         used = torch.isin(self.owners, torch.tensor(owners))

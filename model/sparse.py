@@ -20,8 +20,6 @@ class Signals(NamedTuple):
     """From 0 to 1. The first two are the most telling, and propose the candidates."""
     per_aspect: Sequence[NDArray[np.floating]] = ()
     """[query, aspect], of about that size."""
-    ran: NDArray[np.bool_] | None = None
-    """For which queries the component had an input, if not for all."""
 
 
 def matrix(

@@ -116,8 +116,7 @@ class ArchitectureLookup:
             for query, row in own.pairs:
                 largest[query] = max(largest[query, 0], self._table.sizes[row])
             sizes.append(np.log1p(largest) / 4)
-        ran = np.array([architecture is not None for architecture in self.architectures])
-        return Signals([scores, *reversed(shares)], sizes, ran)
+        return Signals([scores, *reversed(shares)], sizes)
 
     def origins(self) -> list[dict[str, Indices]]:
         """For each query, the keys that gave it terms, and the columns that those terms imply."""

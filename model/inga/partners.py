@@ -152,7 +152,7 @@ class PartnerLookup:
             columns_in(source.partners, own[0]).tolist() if own else [] for own in located
         ]
         self._partners = incidence(rows, len(source.accessions))
-        self._sizes = np.diff(self._partners.indptr)
+        self.sizes = np.diff(self._partners.indptr)
         self._counts = sum_of(self._partners, source.labels)
 
     def accessions(self, query: int) -> list[str]:
@@ -162,12 +162,12 @@ class PartnerLookup:
         """By Fisher's test against the annotated proteins of the node's whole network."""
         source, shape = self._source, self._counts.shape
         parts = [csr_array(shape, dtype=np.float32)]
-        for taxon in np.unique(self._taxa[self._sizes > 0]).tolist():
+        for taxon in np.unique(self._taxa[self.sizes > 0]).tolist():
             rows = np.flatnonzero(self._taxa == taxon)
             population = len(columns_in(source.networks, taxon))
             found = enriched_terms(
                 self._counts[rows],
-                self._sizes[rows],
+                self.sizes[rows],
                 source.totals[taxon],
                 population,
                 self._vocabulary.aspects,
@@ -181,7 +181,7 @@ class PartnerLookup:
         }
 
     def signals(self, scores: csr_array) -> Signals:
-        shares = self._counts.data / (self._sizes[rows_of(self._counts)] + 1)
-        per_query = np.log1p(self._sizes, dtype=np.float32) / 3, self._identities
+        shares = self._counts.data / (self.sizes[rows_of(self._counts)] + 1)
+        per_query = np.log1p(self.sizes, dtype=np.float32) / 3, self._identities
         per_aspect = [np.repeat(values[:, None], len(Aspect), axis=1) for values in per_query]
-        return Signals([scores, with_values(self._counts, shares)], per_aspect, self._sizes > 0)
+        return Signals([scores, with_values(self._counts, shares)], per_aspect)

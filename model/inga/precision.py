@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 from scipy.sparse import csr_array
 
 from protlore.model.reference import Reference
@@ -72,6 +71,8 @@ def _bins(ranks: csr_array) -> np.ndarray:
 
 
 def _falling(right: np.ndarray, queries: np.ndarray) -> list[float]:
+    from scipy.optimize import isotonic_regression  # Slow to import, and only training needs it.
+
     seen = np.flatnonzero(queries)
     if not len(seen):
         return [0.0] * len(BINS)
