@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings(
 def starter(cluster):
     with cluster.copy("empty") as settings, open_database(settings) as database:
         stored = [outcome.report.stored for outcome in load_starter(database)]
-        assert stored == [47_347, 18_154, 307_463, 11_000]
+        assert stored == [47_347, 18_154, 307_463, 11_206]
         yield database
 
 
