@@ -35,7 +35,8 @@ network_rate, _ = time_literal(predictor.network, yeast)
 index = DiamondIndex([encode(residues) for residues in predictor.reference.sequences])
 literal = len(yeast) / network_rate + timed(lambda: index.search(yeast))[1]
 print(f"literal recipe: {literal:.0f} s")
-for method, (_, seconds, gigabytes) in runs.items():
+for method, run in runs.items():
+    seconds, gigabytes = run.seconds, run.peak_gigabytes
     rate, ratio = len(yeast) / seconds, literal / seconds
     print(
         f"{method}: {seconds:.1f} s, {rate:.0f} proteins/s, {gigabytes:.2f} GB; ratio {ratio:.0f}"

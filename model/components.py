@@ -89,7 +89,7 @@ class Analysis:
                 return np.array(
                     [bool(q.residues) or q.supplied.hits is not None for q in self.queries]
                 )
-        return self.lengths > 0
+        return np.asarray(self.lengths > 0)
 
     def signals(self, method: Method) -> Signals:
         match method:
