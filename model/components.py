@@ -84,12 +84,12 @@ class Analysis:
             case Method.ARCHITECTURE:
                 return np.array([own is not None for own in self.architectures.architectures])
             case Method.INTERACTION:
-                return self.partners.sizes > 0
+                return np.asarray(self.partners.sizes > 0)
             case Method.HOMOLOGY:
                 return np.array(
                     [bool(q.residues) or q.supplied.hits is not None for q in self.queries]
                 )
-        return np.asarray(self.lengths > 0)
+        return self.lengths > 0
 
     def signals(self, method: Method) -> Signals:
         match method:

@@ -1,4 +1,4 @@
-"""A frozen ESM-2 (Lin et al., Science 2023) that turns each sequence into one vector."""
+"""A frozen ESM-2 that turns each sequence into one vector."""
 
 import hashlib
 import math

@@ -1,4 +1,4 @@
-"""Domains by HMMER (Eddy 2011), through pyhmmer, at each model's gathering threshold."""
+"""Domains by HMMER, through pyhmmer, at each model's gathering threshold."""
 
 import io
 from collections.abc import Sequence
