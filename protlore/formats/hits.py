@@ -74,7 +74,9 @@ def _names(given: Sequence[str]) -> list[str]:
     def standard(name: str) -> str:
         return next((own for own, other in _OTHER_NAMES.items() if re.fullmatch(other, name)), name)
 
-    names = [standard(name.strip().lower()) for name in given if name not in ("", "6")]
+    names = [standard(name.strip().lower()) for name in given if name != "6"]
+    while names and not names[-1]:  # A blank further left holds the place of an unnamed column.
+        names.pop()
     return [own for name in names for own in (STANDARD if name == "std" else [name])]
 
 

@@ -40,3 +40,11 @@ def test_twelve_columns_in_another_order_are_not_misread():
     report = Report()
     row = "q\tP1\t1e-50\t200.5\t80.1\t100\t20\t0\t1\t100\t1\t100\n"
     assert (list(read_hits(text_blocks(row), report)), report.counts()["skipped"]) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [",qseqid,sseqid,bitscore\n0,q,P1,50.5\n", "qseqid,sseqid,bitscore,,\nq,P1,50.5\n"],
+)
+def test_an_unnamed_column_shifts_no_other(text):
+    assert list(read_hits(text_blocks(text), Report())) == [(2, "q", "P1", 50.5, None, None)]
