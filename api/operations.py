@@ -74,7 +74,7 @@ class Query:
         else:
             raise InputError("Give either `residues` or `digest`.")
         stored = await info.context.load(sequences.by_digests, key)
-        return Sequence.of(stored, held=digest is None) if stored and stored.length else None
+        return Sequence.of(stored, held=digest is None)
 
     @strawberry.field(
         description="By MD5 or SHA-256, in the order asked, with null for the unknown."
@@ -83,8 +83,7 @@ class Query:
         check_size(len(digests), "The number of digests")
         keys = [parse_digest(digest) for digest in info.context.counted(digests)]
         found = await info.context.read(sequences.by_digests, keys)
-        rows = map(found.get, keys)
-        return [Sequence.of(row, held=False) if row and row.length else None for row in rows]
+        return [Sequence.of(found.get(key), held=False) for key in keys]
 
     @strawberry.field(description="By the name it was loaded under.")
     async def proteome(self, info: Info, name: str) -> Proteome | None:

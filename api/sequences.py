@@ -18,8 +18,10 @@ class Sequence:
     readable: strawberry.Private[bool]
 
     @classmethod
-    def of(cls, stored: StoredSequence, *, held: bool) -> "Sequence":
+    def of(cls, stored: StoredSequence | None, *, held: bool) -> "Sequence | None":
         """`held` says that the caller has shown the residues, or the job that they came with."""
+        if stored is None or not stored.length:  # The empty one stands for no sequence.
+            return None
         return cls(
             md5=stored.md5.hex(),
             sha256=stored.sha256.hex(),
@@ -32,7 +34,7 @@ class Sequence:
     async def load(cls, context: Context, row_id: int | None) -> "Sequence | None":
         """The sequence of a protein or job record."""
         stored = await context.load(sequences.by_ids, row_id) if row_id else None
-        return cls.of(stored, held=True) if stored and stored.length else None
+        return cls.of(stored, held=True)
 
     @strawberry.field(description="Null if it was only ever submitted, and is reached by digest.")
     async def residues(self, info: Info) -> str | None:

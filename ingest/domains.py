@@ -1,7 +1,6 @@
 """Loads InterProScan output and protein2ipr, with the GO terms that come with the domains."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -66,7 +65,9 @@ def ingest_domains(
 
 
 def _in_parts(items: Iterable[Item]) -> Iterator[list[Item]]:
-    return iter(partial(lambda rest: list(islice(rest, _AT_ONCE)), iter(items)), [])
+    rest = iter(items)
+    while part := list(islice(rest, _AT_ONCE)):
+        yield part
 
 
 def _with_terms(location: Location, mapping: Mapping[str, set[int]]) -> Location:

@@ -32,6 +32,12 @@ def chunks(data: bytes) -> Iterator[tuple[int, bytes]]:
     return enumerate(data[start : start + _CHUNK_BYTES] for start in starts)
 
 
+def joined_chunks(connection: Connection, table: str, column: str, key: object) -> bytes:
+    """The value that `chunks` divided, from the rows with this key."""
+    query = f"SELECT data FROM {table} WHERE {column} = %s ORDER BY chunk"
+    return b"".join(data for (data,) in driver(connection).execute(query, [key], binary=True))
+
+
 def streamed(connection: Connection, query: str, parameters: Mapping[str, object]) -> Iterator[Any]:
     """The rows of a query with psycopg's placeholders, a few thousand in memory at a time."""
     connection.execute(text("SET LOCAL cursor_tuple_fraction = 1"))

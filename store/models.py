@@ -8,7 +8,6 @@ from sqlalchemy.dialects.postgresql import insert
 
 from protlore.manifest import Manifest, choose_model
 from protlore.store import bulk, locks
-from protlore.store.database import driver
 from protlore.store.tables import model_parts, models
 
 
@@ -59,5 +58,4 @@ def read_parts(
 
 
 def _read_part(connection: Connection, digest: str) -> bytes:
-    query = "SELECT data FROM model_parts WHERE sha256 = %s ORDER BY chunk"
-    return b"".join(data for (data,) in driver(connection).execute(query, [digest], binary=True))
+    return bulk.joined_chunks(connection, model_parts.name, "sha256", digest)

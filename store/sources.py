@@ -11,7 +11,6 @@ from protlore.errors import ConflictError, InputError, NotFoundError
 from protlore.report import Report
 from protlore.store import architectures, bulk, locks, proteins, proteomes
 from protlore.store import tables as t
-from protlore.store.database import driver
 
 
 class Kind(StrEnum):
@@ -113,8 +112,7 @@ def attach(connection: Connection, source_id: int, data: bytes) -> None:
 
 
 def attachment(connection: Connection, source_id: int) -> bytes:
-    query = "SELECT data FROM attachments WHERE source_id = %s ORDER BY chunk"
-    return b"".join(data for (data,) in driver(connection).execute(query, [source_id], binary=True))
+    return bulk.joined_chunks(connection, t.attachments.name, "source_id", source_id)
 
 
 def drop(connection: Connection, source: Source) -> None:

@@ -12,7 +12,7 @@ from protlore.errors import InputError
 
 SEPARATORS = ("\t", ",", ";", "|", " ")
 
-_COMMENT_OR_EMPTY = r'^(\s*"?[!#]|[\s,;|"]*$)'
+COMMENT_OR_EMPTY = r'^(\s*"?[!#]|[\s,;|"]*$)'
 _QUOTED_CELL = r'^"([^"]|"")*"$'
 
 
@@ -38,7 +38,7 @@ class Cells:
         text = pa.array(lines, pa.string())
         # Nearly every line starts with a letter, which spares it the pattern.
         unsure = pc.invert(pc.ascii_is_alnum(pc.utf8_slice_codeunits(text, 0, 1)))
-        is_other = pc.match_substring_regex(text.filter(unsure), _COMMENT_OR_EMPTY)
+        is_other = pc.match_substring_regex(text.filter(unsure), COMMENT_OR_EMPTY)
         is_data = pc.invert(pc.replace_with_mask(unsure, unsure, is_other))
         text = text.filter(is_data)
         if separator == "\t" or not any('"' in line for line in lines):

@@ -9,12 +9,12 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from protlore.errors import InputError
-from protlore.formats.cells import SEPARATORS, split_line
+from protlore.formats.cells import COMMENT_OR_EMPTY, SEPARATORS, split_line
 from protlore.formats.text import Blocks
 from protlore.report import Report
 
 _LINES_THAT_VOTE = 100
-_NO_DATA = re.compile(r'\s*"?[!#]|[\s,;|"]*$')
+_NO_DATA = re.compile(COMMENT_OR_EMPTY)
 _POINT_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?")
 
