@@ -17,6 +17,7 @@ from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
 
 from protlore import limits
+from protlore.api import exports, pages
 from protlore.api.context import Context
 from protlore.api.readers import Resources
 from protlore.api.schema import build_schema
@@ -62,6 +63,8 @@ def create_app(database: Database, hosts: Sequence[str] = LOOPBACK_HOSTS) -> Sta
     endpoint = _Endpoint(build_schema(), graphql_ide=None)
     return Starlette(
         routes=[
+            *exports.ROUTES,
+            *pages.ROUTES,
             Route("/", _home),
             Route("/health", _health),
             Route("/graphql", endpoint),

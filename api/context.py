@@ -73,6 +73,11 @@ class Context:
             loader = self._loaders[read, arguments] = DataLoader(batch)
         return loader.load(key)
 
+    async def cached(self, build: Callable[..., Result], *arguments: Hashable) -> Result:
+        """build(connection, release, *arguments), shared by operations until the data changes."""
+        await self.begin()
+        return await self.read(self.release.cached, build, *arguments)
+
     def counted(self, items: Items) -> Items:
         """Count a list that goes into the reply."""
         self.spend(len(items))

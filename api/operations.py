@@ -7,6 +7,8 @@ from typing import Annotated
 import strawberry
 
 from protlore import limits
+from protlore.api.analysis import AnalysisQueries
+from protlore.api.annotation_search import AnnotationQueries
 from protlore.api.architectures import Architecture
 from protlore.api.context import Context, Info
 from protlore.api.jobs import Job, follow
@@ -34,11 +36,11 @@ class Release:
 
 
 @strawberry.type(description="Reads the store. No query starts a prediction or waits for one.")
-class Query:
+class Query(AnnotationQueries, AnalysisQueries):
     @strawberry.field(description="The ontology and model in use.")
     async def release(self, info: Info) -> Release:
         await info.context.begin()
-        ontology, models, _ = info.context.release
+        ontology, models = info.context.release.ontology, info.context.release.models
         return Release(
             ontology=ontology.release, model=Model(manifest=models[0]) if models else None
         )

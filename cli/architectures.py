@@ -1,4 +1,4 @@
-"""protlore build and export"""
+"""protlore build"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from protlore.cli import console
-from protlore.cli.options import Output, Sources, store
-from protlore.cli.output import open_output
+from protlore.cli.options import Sources, store
 
 if TYPE_CHECKING:
     from protlore.store.database import Database
 
 build_app = typer.Typer(help="Compute tables from what the store holds.", no_args_is_help=True)
-export_app = typer.Typer(help="Write what the store holds to a file.", no_args_is_help=True)
 
 
 @build_app.command("architectures")
@@ -50,12 +48,3 @@ def run_build(
         predict_features(database, read_settings(), chosen, dark=dark, progress=progress)
         table = build_architectures(database, names, dark=dark, replace=replace, progress=progress)
     console.say(describe(table))
-
-
-@export_app.command("architectures")
-def export(output: Output = None) -> None:
-    """Write the architectures and their enriched terms, as `ingest architectures` reads them."""
-    from protlore.ingest.architectures import export_architectures
-
-    with open_output(output) as out, store() as database, database.snapshot() as connection:
-        export_architectures(connection, out)

@@ -1,48 +1,30 @@
 """protlore ingest"""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from protlore.cli import console
+from protlore.cli.loads import (
+    File,
+    Queue,
+    Replace,
+    Scope,
+    Skipped,
+    Source,
+    Strict,
+    open_loads,
+    say_outcome,
+)
 from protlore.cli.options import Device, store
-from protlore.cli.output import open_output
 from protlore.cli.predict import predict_proteome
 from protlore.errors import InputError
 from protlore.evidence import parse_evidence
-from protlore.report import Report
 
 if TYPE_CHECKING:
-    from protlore.ingest.load import Load, Outcome
+    pass
 
 app = typer.Typer(help="Load files into the store, all or nothing.", no_args_is_help=True)
-
-File = Annotated[Path, typer.Argument(help="Plain, or compressed with gzip, bzip2, xz or zstd.")]
-Source = Annotated[str | None, typer.Option(help="The load's name. Default: the file's.")]
-Replace = Annotated[bool, typer.Option("--replace", help="Replace the source of that name.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Store nothing if any record is bad.")]
-Queue = Annotated[bool, typer.Option("--queue", help="Leave predicting to the workers.")]
-Scope = Annotated[str | None, typer.Option(help="The ids are this proteome's.")]
-Skipped = Annotated[Path | None, typer.Option(help="Save the list of all skipped records here.")]
-
-
-@app.command()
-def ontology(
-    file: File,
-    source: Source = None,
-    replace: Replace = False,
-    strict: Strict = False,
-    skipped: Skipped = None,
-) -> None:
-    """Load a GO release (OBO) in place of the current one."""
-    from protlore.ingest.ontology import ingest_ontology
-
-    with store() as database, _loads([file], source, None, replace, strict, skipped) as loads:
-        say_outcome(ingest_ontology(database, loads[0]))
 
 
 @app.command()
@@ -61,7 +43,10 @@ def annotations(
     from protlore.ingest.annotations import ingest_annotations
 
     code = parse_evidence(evidence) if evidence else None
-    with store() as database, _loads(files, source, proteome, replace, strict, skipped) as loads:
+    with (
+        store() as database,
+        open_loads(files, source, proteome, replace, strict, skipped) as loads,
+    ):
         for outcome in ingest_annotations(database, loads, code):
             say_outcome(outcome)
 
@@ -92,7 +77,7 @@ def proteins(
         raise InputError("Give either --reference or --proteome NAME.")
     _check_queue(queue, proteome)
     with store() as database:
-        with _loads([file], source, proteome, replace, strict, skipped) as loads:
+        with open_loads([file], source, proteome, replace, strict, skipped) as loads:
             say_outcome(ingest_proteins(database, loads[0], taxon))
         if proteome is not None:
             predict_proteome(database, proteome, queue, device)
@@ -117,7 +102,7 @@ def domains(
 
     _check_queue(queue, proteome)
     with store() as database:
-        with _loads(files, source, proteome, replace, strict, skipped) as loads:
+        with open_loads(files, source, proteome, replace, strict, skipped) as loads:
             for outcome in ingest_domains(database, loads, interpro2go):
                 say_outcome(outcome)
         if proteome is not None:
@@ -135,7 +120,7 @@ def hmms(
     """Load an HMM library, such as Pfam-A.hmm, to find domains in sequences that have none."""
     from protlore.ingest.hmms import ingest_hmms
 
-    with store() as database, _loads([file], source, None, replace, strict, skipped) as loads:
+    with store() as database, open_loads([file], source, None, replace, strict, skipped) as loads:
         say_outcome(ingest_hmms(database, loads[0]))
 
 
@@ -150,7 +135,7 @@ def architectures(
     """Load a precomputed table of architectures and enriched terms."""
     from protlore.ingest.architectures import ingest_architectures
 
-    with store() as database, _loads([file], source, None, replace, strict, skipped) as loads:
+    with store() as database, open_loads([file], source, None, replace, strict, skipped) as loads:
         say_outcome(ingest_architectures(database, loads[0]))
 
 
@@ -170,49 +155,10 @@ def interactions(
     """Load a STRING network."""
     from protlore.ingest.interactions import ingest_interactions
 
-    with store() as database, _loads([links], source, None, replace, strict, skipped) as loads:
+    with store() as database, open_loads([links], source, None, replace, strict, skipped) as loads:
         say_outcome(ingest_interactions(database, loads[0], aliases, sequences, min_score))
 
 
 def _check_queue(queue: bool, proteome: str | None) -> None:
     if queue and proteome is None:
         raise InputError("--queue goes with --proteome: reference proteins are not predicted.")
-
-
-def say_outcome(outcome: "Outcome") -> None:
-    if outcome.report:
-        console.say_report(outcome.source, outcome.report)
-    else:
-        console.say(f"{outcome.source}: already loaded from the same bytes; nothing changed.")
-
-
-@contextmanager
-def _loads(
-    files: Sequence[Path],
-    source: str | None,
-    proteome: str | None,
-    replace: bool,
-    strict: bool,
-    skipped: Path | None,
-) -> Iterator[list["Load"]]:
-    from protlore.ingest.load import Load
-
-    with ExitStack() as stack:
-        out = stack.enter_context(open_output(skipped, files)) if skipped else None
-        progress = stack.enter_context(console.progress())
-
-        def save(file: Path, line: int, cause: str) -> None:
-            if out:
-                out.write(f"{file.absolute()}:{line}: {cause}\n")
-
-        yield [
-            Load(
-                file,
-                source,
-                proteome,
-                replace,
-                report=Report(strict, partial(save, file)),
-                progress=progress,
-            )
-            for file in files
-        ]

@@ -9,6 +9,7 @@ from protlore.cli import console
 from protlore.cli.options import Json, store
 
 source_app = typer.Typer(help="List and remove loaded files.", no_args_is_help=True)
+proteome_app = typer.Typer(help="List and remove proteomes.", no_args_is_help=True)
 
 
 def status(as_json: Json = False) -> None:

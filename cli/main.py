@@ -15,11 +15,13 @@ from protlore.cli import (
     console,
     db,
     evaluate,
+    export,
     ingest,
     inventory,
     model,
     predict,
     query,
+    releases,
     serve,
     train,
 )
@@ -43,10 +45,12 @@ for command in (
     inventory.status,
 ):
     app.command()(command)
+ingest.app.add_typer(releases.app)
 app.add_typer(ingest.app, name="ingest")
 app.add_typer(architectures.build_app, name="build")
-app.add_typer(architectures.export_app, name="export")
+app.add_typer(export.app, name="export")
 app.add_typer(inventory.source_app, name="source")
+app.add_typer(inventory.proteome_app, name="proteome")
 app.add_typer(model.app, name="model")
 app.add_typer(db.app, name="db")
 

@@ -77,8 +77,8 @@ def predict(
     with open_output(output, filter(None, [fasta, *files])) as out, store() as database:
         releases = ReleaseCache()
         with database.snapshot() as connection:
-            ontology, models, _ = releases.read(connection)
-        manifest = choose_model(models, model)
+            release = releases.read(connection)
+        ontology, manifest = release.ontology, choose_model(release.models, model)
         recipe = manifest.recipe(method, methods(components), exclude_self=exclude_self)
         inputs = [Input(name_of(p), partial(open_blocks, p)) if p else None for p in files]
         request = Request(recipe, items(accessions) or (), hit_columns=items(hit_columns) or ())

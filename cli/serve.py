@@ -14,7 +14,7 @@ import typer
 from protlore import limits
 from protlore.cli import console
 from protlore.cli.architectures import run_build
-from protlore.cli.ingest import say_outcome
+from protlore.cli.loads import say_outcome
 from protlore.cli.options import Device, store
 from protlore.cli.supervisor import supervised_worker
 from protlore.cli.train import run_training

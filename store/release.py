@@ -1,9 +1,10 @@
 """What a snapshot of the store holds that is worth keeping in memory between requests."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 from sqlalchemy import Connection, text
@@ -16,21 +17,35 @@ from protlore.store import models, ontology, sources
 if TYPE_CHECKING:
     from protlore.witnesses import Witnesses
 
+Result = TypeVar("Result")
+
 _STATE = text("""
     SELECT (SELECT max(loaded_at) FROM sources WHERE kind = 'ontology'),
            ARRAY(SELECT id FROM models ORDER BY active DESC, created_at DESC),
-           id, loaded_at
+           id, loaded_at, (SELECT (count(*), max(loaded_at))::text FROM sources)
     FROM (SELECT) once LEFT JOIN sources ON kind = 'architectures'
 """)
 _PARTS_KEPT = 4
 
 
-class Release(NamedTuple):
+@dataclass(frozen=True)
+class Release:
     ontology: Ontology
     models: list[Manifest]
     """The active one, then the others from newest to oldest."""
     lexicon: Lexicon | None
     """That of the architecture table, if there is one."""
+    _derived: dict[Hashable, Any]
+
+    def cached(
+        self, connection: Connection, build: Callable[..., Result], *arguments: Hashable
+    ) -> Result:
+        """build(connection, release, *arguments), kept until a source is loaded or removed."""
+        key = build, arguments
+        if key not in self._derived:
+            self._derived[key] = build(connection, self, *arguments)
+        result: Result = self._derived[key]
+        return result
 
 
 class ReleaseCache:
@@ -41,10 +56,11 @@ class ReleaseCache:
         self._ontology: tuple[datetime | None, Ontology] = (None, Ontology([]))
         self._models: tuple[list[str], list[Manifest]] = ([], [])
         self._lexicon: tuple[datetime | None, Lexicon | None] = (None, None)
+        self._derived: tuple[str, dict[Hashable, Any]] = ("", {})
         self._witnesses: dict[str, Witnesses] = {}
 
     def read(self, connection: Connection) -> Release:
-        loaded_at, model_ids, table_id, built_at = connection.execute(_STATE).one()
+        loaded_at, model_ids, table_id, built_at, loads = connection.execute(_STATE).one()
         with self._lock:
             if self._ontology[0] != loaded_at:
                 self._ontology = loaded_at, ontology.read(connection)
@@ -52,7 +68,9 @@ class ReleaseCache:
                 self._models = model_ids, models.manifests(connection)
             if self._lexicon[0] != built_at:
                 self._lexicon = built_at, table_id and read_lexicon(connection, table_id)
-            return Release(self._ontology[1], self._models[1], self._lexicon[1])
+            if self._derived[0] != loads:
+                self._derived = loads, {}
+            return Release(self._ontology[1], self._models[1], self._lexicon[1], self._derived[1])
 
     def witnesses(
         self, connection: Connection, parts: Sequence[tuple[str, str]]

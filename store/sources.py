@@ -21,6 +21,12 @@ class Kind(StrEnum):
     HMMS = "hmms"
     INTERACTIONS = "interactions"
     ARCHITECTURES = "architectures"
+    TAXONOMY = "taxonomy"
+    TAXON_CONSTRAINTS = "taxon constraints"
+    SLIM = "slim"
+
+
+_NOT_LEARNT_FROM = Kind.ONTOLOGY, Kind.TAXONOMY, Kind.TAXON_CONSTRAINTS, Kind.SLIM
 
 
 class Source(NamedTuple):
@@ -62,15 +68,19 @@ def for_training(connection: Connection, names: Sequence[str] = ()) -> list[Sour
     The user's own count only if they include proteins or annotations.
     """
     if names:
-        return [s for name in names if (s := find(connection, name)).kind != Kind.ONTOLOGY]
-    found = [s for s in list_all(connection) if s.proteome is None and s.kind != Kind.ONTOLOGY]
+        return [s for name in names if (s := find(connection, name)).kind not in _NOT_LEARNT_FROM]
+    found = [
+        s for s in list_all(connection) if s.proteome is None and s.kind not in _NOT_LEARNT_FROM
+    ]
     is_own = any(s.kind in (Kind.PROTEINS, Kind.ANNOTATIONS) and not s.starter for s in found)
     return [source for source in found if source.starter != is_own]
 
 
 def describe_choice(connection: Connection, chosen: Sequence[Source]) -> str:
     said = f"Sources used: {', '.join(source.label for source in chosen) or 'none'}."
-    reference = (s for s in list_all(connection) if s.proteome is None and s.kind != Kind.ONTOLOGY)
+    reference = (
+        s for s in list_all(connection) if s.proteome is None and s.kind not in _NOT_LEARNT_FROM
+    )
     if others := [
         source.name
         for source in reference

@@ -64,7 +64,7 @@ sources = Table(
     ),
     CheckConstraint(
         "kind IN ('ontology', 'annotations', 'proteins', 'domains', 'hmms', 'interactions', "
-        "'architectures')",
+        "'architectures', 'taxonomy', 'taxon constraints', 'slim')",
         name="known_kind",
     ),
 )
@@ -123,6 +123,7 @@ proteins = Table(
     Column("gene", Text),
     Column("taxon", Integer),
     Column("sequence_id", BigInteger, index=True),
+    Column("locus", Id, comment="Its gene's id in a gene map. Isoforms share it"),
     UniqueConstraint("accession", "proteome_id", postgresql_nulls_not_distinct=True),
     Index(None, "proteome_id", "id", postgresql_where=text("proteome_id IS NOT NULL")),
     Index(None, "uniprot", "proteome_id", postgresql_where=text("uniprot IS NOT NULL")),

@@ -133,6 +133,11 @@ def upgrade() -> None:
         sa.Column("gene", sa.Text(), nullable=True),
         sa.Column("taxon", sa.Integer(), nullable=True),
         sa.Column("sequence_id", sa.BigInteger(), nullable=True),
+        sa.Column(
+            "locus",
+            sa.Text(collation="C"),
+            comment="Its gene's id in a gene map. Isoforms share it",
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("proteins_pk")),
         sa.UniqueConstraint(
             "accession",
@@ -291,7 +296,7 @@ def upgrade() -> None:
         ),
         sa.CheckConstraint(
             "kind IN ('ontology', 'annotations', 'proteins', 'domains', 'hmms', 'interactions', "
-            "'architectures')",
+            "'architectures', 'taxonomy', 'taxon constraints', 'slim')",
             name=op.f("sources_known_kind"),
         ),
         sa.ForeignKeyConstraint(

@@ -1,0 +1,5 @@
+"""Exports over HTTP."""
+
+from starlette.routing import BaseRoute
+
+ROUTES: list[BaseRoute] = []

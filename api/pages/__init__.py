@@ -1,0 +1,5 @@
+"""The web pages."""
+
+from starlette.routing import BaseRoute
+
+ROUTES: list[BaseRoute] = []
