@@ -10,7 +10,7 @@ from protlore.formats.annotations import read_annotations
 from protlore.formats.text import Blocks
 from protlore.identifiers import finder, reference_id
 from protlore.ingest.load import Load, Outcome, run_loads
-from protlore.store import annotations, ontology, protein_lookup
+from protlore.store import annotation_load, ontology, protein_lookup
 from protlore.store.database import Database
 from protlore.store.sources import Kind
 
@@ -27,12 +27,12 @@ def ingest_annotations(
         rows = read_annotations(
             blocks, read_ontology(), report, protein_id, evidence, scoped=proteome_id is not None
         )
-        report.stored, report.duplicates = annotations.load(
+        report.stored, report.duplicates = annotation_load.load(
             connection, source_id, proteome_id, rows
         )
         if not report.stored:
             raise report.nothing_usable("no annotation could be read.")
-        total, with_sequence = annotations.count_proteins(connection, source_id)
+        total, with_sequence = annotation_load.count_proteins(connection, source_id)
         report.notes.append(f"{with_sequence:,} of its {total:,} proteins have a sequence.")
 
     options = {"evidence": evidence} if evidence else {}

@@ -17,7 +17,7 @@ from protlore.identifiers import reference_id
 from protlore.ingest.load import Load, Outcome, digest_of, run_loads
 from protlore.matching import Known, Matcher
 from protlore.report import Report
-from protlore.store import annotations, ontology, scans
+from protlore.store import annotation_load, ontology, scans
 from protlore.store.database import Database
 from protlore.store.sources import Kind
 from protlore.terms import format_term_id
@@ -100,6 +100,6 @@ def _load_terms(
     own = Report()
     graph = ontology.require(connection)
     rows = read_annotations(_in_parts(lines()), graph, own, str, scoped=True)
-    stored, _ = annotations.load(connection, source_id, proteome_id, rows)
+    stored, _ = annotation_load.load(connection, source_id, proteome_id, rows)
     unusable = "".join(f"; {n:,} left out ({cause})" for cause, n in own.skipped.counts.items())
     return f"Its GO terms are stored as {stored:,} IEA annotations{unusable}."
