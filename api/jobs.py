@@ -9,11 +9,11 @@ import strawberry
 
 from protlore.api.context import Context, Info
 from protlore.api.paging import After, First, PageInfo, page_start
-from protlore.api.predictions import Prediction
+from protlore.api.predictions import Prediction, TaxonChoice
 from protlore.api.sequences import Sequence
 from protlore.errors import NotFoundError
 from protlore.methods import Recipe, Target
-from protlore.store import jobs
+from protlore.store import jobs, protein_lookup
 from protlore.store.jobs import JobState
 
 _PAUSE_SECONDS = 0.005, 0.5
@@ -30,11 +30,17 @@ class JobResult:
     async def sequence(self, info: Info) -> Sequence | None:
         return await Sequence.load(info.context, self.target.sequence_id if self.target else None)
 
-    @strawberry.field(description="Null while it waits, and if it failed.")
-    async def prediction(self, info: Info) -> Prediction | None:
+    @strawberry.field(
+        description="Null while it waits, and if it failed. A stored protein keeps its own taxon."
+    )
+    async def prediction(self, info: Info, taxon: TaxonChoice = None) -> Prediction | None:
         if self.error or not self.target:
             return None
-        return await Prediction.load(info.context, self.target, self.recipe._replace(motifs=False))
+        protein = await info.context.load(protein_lookup.by_ids, self.id, None)
+        if protein and protein.sequence_id in (None, self.target.sequence_id):
+            taxon = protein.taxon or taxon
+        recipe = self.recipe._replace(motifs=False)
+        return await Prediction.load(info.context, self.target, recipe, taxon)
 
 
 @strawberry.type(description="A page of a job's results.")

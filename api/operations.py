@@ -11,6 +11,7 @@ from protlore.api.analysis import AnalysisQueries
 from protlore.api.annotation_search import AnnotationQueries
 from protlore.api.architectures import Architecture
 from protlore.api.context import Context, Info
+from protlore.api.inventory import InventoryQueries
 from protlore.api.jobs import Job, follow
 from protlore.api.models import MethodChoice, Model, ModelChoice
 from protlore.api.paging import check_size
@@ -36,7 +37,7 @@ class Release:
 
 
 @strawberry.type(description="Reads the store. No query starts a prediction or waits for one.")
-class Query(AnnotationQueries, AnalysisQueries):
+class Query(AnnotationQueries, AnalysisQueries, InventoryQueries):
     @strawberry.field(description="The ontology and model in use.")
     async def release(self, info: Info) -> Release:
         await info.context.begin()

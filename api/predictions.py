@@ -15,10 +15,14 @@ from protlore.api.terms import Term
 from protlore.manifest import choose_model
 from protlore.methods import USING_HITS, Method, Recipe, Target
 from protlore.prediction import SCALE
-from protlore.store import predictions
-from protlore.supplied import NOTHING, Supplied
+from protlore.store import predictions, scans, taxa
+from protlore.store.protein_lookup import Protein
 from protlore.terms import Aspect
 from protlore.witnesses import PARTNERS, REFERENCE
+
+TaxonChoice = Annotated[
+    int | None, strawberry.argument("An NCBI taxon. Terms that GO rules out for it are left out.")
+]
 
 
 @strawberry.type(description="What one component of a method gave a term.")
@@ -112,9 +116,12 @@ class Prediction:
     stored: strawberry.Private[prediction.Prediction]
     target: strawberry.Private[Target]
     recipe: strawberry.Private[Recipe]
+    ruled_out: strawberry.Private[frozenset[int]]
 
     @classmethod
-    async def load(cls, context: Context, target: Target, recipe: Recipe) -> "Prediction | None":
+    async def load(
+        cls, context: Context, target: Target, recipe: Recipe, taxon: int | None
+    ) -> "Prediction | None":
         stored = await context.load(predictions.read, target, recipe)
         if stored is None:
             return None
@@ -125,6 +132,7 @@ class Prediction:
             stored=stored,
             target=target,
             recipe=recipe,
+            ruled_out=await context.cached(taxa.ruled_out, taxon) if taxon else frozenset(),
         )
 
     @classmethod
@@ -134,18 +142,21 @@ class Prediction:
         sequence_id: int | None,
         method: Method | None,
         model_id: str | None,
-        supplied: Supplied = NOTHING,
+        taxon: int | None,
+        protein: Protein | None = None,
     ) -> "Prediction | None":
         """Without a model, the active one's prediction, or else that of the newest other one.
 
-        Of each model, one that used `supplied` comes before one that did not.
+        Of each model, one that used what is loaded for `protein` comes before one that did not.
         """
         models = context.release.models
         for model in models if model_id is None else [choose_model(models, model_id)]:
             if sequence_id and (method or model.default_method) in model.calibration:
                 recipe = model.recipe(method)
-                for evidence in dict.fromkeys([supplied.used_by(recipe).digest(), b""]):
-                    if found := await cls.load(context, Target(sequence_id, evidence), recipe):
+                own = await _evidence(context, protein, recipe) if protein else b""
+                for evidence in dict.fromkeys([own, b""]):
+                    target = Target(sequence_id, evidence)
+                    if found := await cls.load(context, target, recipe, taxon):
                         return found
         return None
 
@@ -163,7 +174,9 @@ class Prediction:
         thresholds = self.model.manifest.thresholds(self.method, min_score)
         if aspect:
             thresholds = {aspect: thresholds[aspect]}
-        scored = self.stored.terms(ontology, thresholds, specific=view is View.MOST_SPECIFIC)
+        scored = self.stored.terms(
+            ontology, thresholds, specific=view is View.MOST_SPECIFIC, ruled_out=self.ruled_out
+        )
         components = cache(lambda: self.stored.component_scores(ontology, self.method))
         return [
             ScoredTerm(
@@ -185,3 +198,10 @@ class Prediction:
     )
     def architecture(self) -> Architecture | None:
         return Architecture.of(self.stored.architecture) if self.stored.architecture else None
+
+
+async def _evidence(context: Context, protein: Protein, recipe: Recipe) -> bytes:
+    """The digest of what the recipe takes from the protein, besides its sequence."""
+    uses_scan = Method.ARCHITECTURE in recipe.components
+    scan = await context.load(scans.of_proteins, protein.id, False) if uses_scan else None
+    return protein.supplied(scan).used_by(recipe).digest()

@@ -15,7 +15,7 @@ from protlore.api.sequences import Sequence
 from protlore.api.terms import Term
 from protlore.architecture import Lexicon
 from protlore.sequence import NO_SEQUENCE
-from protlore.store import annotations, protein_lookup, proteomes, scans, sequences
+from protlore.store import annotations, inventory, protein_lookup, proteomes, scans, sequences
 from protlore.views import most_specific, with_ancestors
 
 
@@ -28,6 +28,7 @@ class Protein:
     )
     name: str | None = strawberry.field(description="Its name or description.")
     gene: str | None = strawberry.field(description="Its gene's symbol.")
+    locus: str | None = strawberry.field(description="Its gene's id, which its isoforms share.")
     taxon: int | None = strawberry.field(description="Its NCBI taxon.")
     row: strawberry.Private[protein_lookup.Protein]
 
@@ -39,6 +40,7 @@ class Protein:
             accession=row.uniprot if row.proteome else row.accession,
             name=row.name,
             gene=row.gene,
+            locus=row.locus,
             taxon=row.taxon,
             row=row,
         )
@@ -92,17 +94,17 @@ class Protein:
         return Architecture.of(own) if own else None
 
     @strawberry.field(
-        description="The stored prediction that used its loaded domains, or else its sequence's."
+        description="The stored prediction that used its loaded domains, or else its sequence's. "
+        "Terms that GO rules out for its taxon are left out."
     )
     async def prediction(
         self, info: Info, method: MethodChoice = None, model: ModelChoice = None
     ) -> Prediction | None:
         context, sequence_id = info.context, self.row.sequence_id
-        supplied = self.row.supplied(await context.load(scans.of_proteins, self.row.id, False))
         if sequence_id is None:
             empty = await context.load(sequences.by_digests, NO_SEQUENCE.sha256)
             sequence_id = empty.id if empty else None
-        return await Prediction.find(context, sequence_id, method, model, supplied)
+        return await Prediction.find(context, sequence_id, method, model, self.taxon, self.row)
 
 
 @strawberry.type(description="A page of proteins.")
@@ -135,7 +137,19 @@ class Proteome:
     @classmethod
     async def load(cls, context: Context, name: str) -> "Proteome | None":
         row = await context.load(proteomes.by_names, name)
-        return cls(name=row.name, taxon=row.taxon, row_id=row.id) if row else None
+        return cls.of(row) if row else None
+
+    @classmethod
+    def of(cls, row: proteomes.Proteome) -> "Proteome":
+        return cls(name=row.name, taxon=row.taxon, row_id=row.id)
+
+    @strawberry.field(description="Its number of proteins.")
+    async def protein_count(self, info: Info) -> int:
+        return (await info.context.cached(inventory.proteome_size, self.row_id)).proteins
+
+    @strawberry.field(description="Its number of genes: proteins with one locus count once.")
+    async def gene_count(self, info: Info) -> int:
+        return (await info.context.cached(inventory.proteome_size, self.row_id)).genes
 
     @strawberry.field(description="Its proteins, in the order loaded.")
     async def proteins(self, info: Info, first: First = 100, after: After = None) -> ProteinPage:

@@ -4,7 +4,7 @@ import strawberry
 
 from protlore.api.context import Context, Info
 from protlore.api.models import MethodChoice, ModelChoice
-from protlore.api.predictions import Prediction
+from protlore.api.predictions import Prediction, TaxonChoice
 from protlore.store import sequences
 from protlore.store.sequences import StoredSequence
 
@@ -45,6 +45,10 @@ class Sequence:
         "else null. Asking never starts one."
     )
     async def prediction(
-        self, info: Info, method: MethodChoice = None, model: ModelChoice = None
+        self,
+        info: Info,
+        method: MethodChoice = None,
+        model: ModelChoice = None,
+        taxon: TaxonChoice = None,
     ) -> Prediction | None:
-        return await Prediction.find(info.context, self.row_id, method, model)
+        return await Prediction.find(info.context, self.row_id, method, model, taxon)

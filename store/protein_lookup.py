@@ -21,6 +21,7 @@ class Protein(NamedTuple):
     gene: str | None
     taxon: int | None
     sequence_id: int | None
+    locus: str | None
     proteome: str | None
 
     def supplied(self, scan: Scan | None) -> Supplied:
@@ -29,7 +30,7 @@ class Protein(NamedTuple):
 
 
 _COLUMNS = """
-    p.id, p.accession, p.uniprot, p.name, p.gene, p.taxon, p.sequence_id,
+    p.id, p.accession, p.uniprot, p.name, p.gene, p.taxon, p.sequence_id, p.locus,
     (SELECT name FROM proteomes WHERE id = p.proteome_id)
 """
 

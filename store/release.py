@@ -28,7 +28,7 @@ _STATE = text("""
 _PARTS_KEPT = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Release:
     ontology: Ontology
     models: list[Manifest]
