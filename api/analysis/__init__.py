@@ -2,7 +2,10 @@
 
 import strawberry
 
+from protlore.api.analysis.graph import GraphQueries
+from protlore.api.analysis.search import SearchQueries
+
 
 @strawberry.type
-class AnalysisQueries:
+class AnalysisQueries(SearchQueries, GraphQueries):
     pass

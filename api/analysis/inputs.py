@@ -1,0 +1,49 @@
+"""The arguments that analyses share, and their checks."""
+
+from collections.abc import Callable, Iterable, Sized
+from typing import Annotated, TypeVar
+
+import strawberry
+
+from protlore.api.context import Context
+from protlore.errors import LimitError, NotFoundError
+from protlore.store import proteomes
+from protlore.terms import format_term_id, parse_term_id
+
+Result = TypeVar("Result")
+
+ProteomeName = Annotated[
+    str | None, strawberry.argument("Without it, the proteins are the reference's.")
+]
+Taxon = Annotated[
+    int | None, strawberry.argument("Only the proteins of this NCBI taxon and its descendants.")
+]
+
+VISITS_PER_OBJECT = 8
+"""Terms or edges that cost as much to visit as an object of the reply does to build."""
+
+
+async def term_ids(context: Context, given: Iterable[str]) -> list[int]:
+    """The terms that these ids stand for today, in order, each once."""
+    await context.begin()
+    current, found = context.release.ontology.current, []
+    for term_id in map(parse_term_id, given):
+        if term_id not in current:
+            raise NotFoundError(f"The loaded ontology has no term {format_term_id(term_id)}.")
+        found.append(current[term_id].id)
+    return list(dict.fromkeys(context.counted(found)))
+
+
+async def proteome_id(context: Context, name: str | None) -> int | None:
+    await context.begin()
+    return None if name is None else (await context.read(proteomes.find, name)).id
+
+
+async def computed(context: Context, work: Callable[[], Result]) -> Result:
+    """work(), on the operation's thread, so that other clients do not wait for it."""
+    return await context.read(lambda _: work())
+
+
+def check_length(items: Sized, most: int, name: str) -> None:
+    if len(items) > most:
+        raise LimitError(f"`{name}` may have {most:,} items at most, not {len(items):,}.")
