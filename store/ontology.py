@@ -1,17 +1,22 @@
-"""The loaded GO release."""
+"""The loaded GO release: as the `terms` table for SQL, and packed for a process to read whole."""
 
-from itertools import starmap
-from typing import Any
+import dataclasses
+import zlib
+from itertools import chain
+from operator import attrgetter
 
-from sqlalchemy import Connection, delete, select
+import orjson
+from sqlalchemy import Connection, delete
 
 from protlore.errors import NoOntologyError
 from protlore.ontology import Ontology
-from protlore.store import bulk
+from protlore.store import bulk, sources
 from protlore.store.database import driver
-from protlore.store.tables import sources, terms
+from protlore.store.tables import terms
 from protlore.terms import Aspect, Relation, Term
 
+_FIELDS = [field.name for field in dataclasses.fields(Term)]
+_MOSTLY_EMPTY = "alt_ids", "replaced_by", "consider", "subsets", "synonyms"
 _TYPES = {
     "id": "int4",
     "name": "text",
@@ -28,7 +33,8 @@ _TYPES = {
 }
 
 
-def replace(connection: Connection, ontology: Ontology) -> None:
+def replace(connection: Connection, source_id: int, ontology: Ontology) -> None:
+    sources.attach(connection, source_id, _pack(ontology))
     # Not TRUNCATE, which would block readers and hide the old rows from their snapshots.
     connection.execute(delete(terms))
     rows = (
@@ -51,27 +57,56 @@ def replace(connection: Connection, ontology: Ontology) -> None:
     bulk.copy_rows(connection, terms.name, _TYPES, rows)
 
 
-def read(connection: Connection) -> Ontology:
-    """The whole graph; it is empty if no ontology is loaded."""
-    aspects = {aspect.value: aspect for aspect in Aspect}
-    relations = {relation.value: relation for relation in Relation}
-    release = connection.scalar(
-        select(sources.c.release).where(sources.c.kind == "ontology").order_by(sources.c.id)
-    )
-    rows = driver(connection).execute(f"SELECT {', '.join(_TYPES)} FROM terms", binary=True)
+def read(connection: Connection, *, prose: bool = True) -> Ontology:
+    """The whole graph; it is empty if no ontology is loaded.
 
-    def term(*row: Any) -> Term:
-        *fields, names, ids = row
-        fields[2] = aspects[fields[2]]
-        fields.append([(relations[name], parent) for name, parent in zip(names, ids, strict=True)])
-        return Term(*fields)
-
-    return Ontology(starmap(term, rows.fetchall()), release)
+    Without `prose`, which is most of its size, no term has a definition or synonyms.
+    """
+    # One statement, so that even outside a snapshot it sees one release whole.
+    query = """
+        SELECT data FROM attachments
+        WHERE source_id = (SELECT min(id) FROM sources WHERE kind = 'ontology') ORDER BY chunk
+    """
+    packed = b"".join(data for (data,) in driver(connection).execute(query, binary=True))
+    return _unpack(packed, prose) if packed else Ontology([])
 
 
 def require(connection: Connection) -> Ontology:
-    """The whole graph, for work that cannot do without one."""
-    ontology = read(connection)
+    """The graph without its prose, for work that cannot do without one."""
+    ontology = read(connection, prose=False)
     if not ontology.terms:
         raise NoOntologyError
     return ontology
+
+
+def _pack(ontology: Ontology) -> bytes:
+    """A line of JSON with a list for each field of `Term`, then the prose likewise, deflated.
+
+    Parents are positions in a list of all links, and an empty list is null.
+    """
+    columns = {name: list(map(attrgetter(name), ontology.terms.values())) for name in _FIELDS}
+    links = {link: n for n, link in enumerate(set(chain.from_iterable(columns["parents"])))}
+    columns["parents"] = [[links[link] for link in own] for own in columns["parents"]]
+    for name in _MOSTLY_EMPTY:
+        columns[name] = [own or None for own in columns[name]]
+    prose = orjson.dumps({name: columns.pop(name) for name in ("definition", "synonyms")})
+    return orjson.dumps([ontology.release, list(links), columns]) + b"\n" + zlib.compress(prose, 1)
+
+
+def _unpack(packed: bytes, with_prose: bool) -> Ontology:
+    graph, _, prose = packed.partition(b"\n")
+    release, links, columns = orjson.loads(graph)
+    if with_prose:
+        columns |= orjson.loads(zlib.decompress(prose))
+    else:
+        columns["definition"] = columns["synonyms"] = [None] * len(columns["id"])
+    empty: list[object] = []  # Shared, since no term is ever changed.
+    for name in _MOSTLY_EMPTY:
+        columns[name] = [own or empty for own in columns[name]]
+    aspects = {aspect.value: aspect for aspect in Aspect}
+    columns["aspect"] = map(aspects.__getitem__, columns["aspect"])
+    relations = {relation.value: relation for relation in Relation}
+    link = [(relations[name], parent) for name, parent in links].__getitem__
+    for own in columns["parents"]:
+        own[:] = map(link, own)
+    return Ontology(map(Term, *(columns[name] for name in _FIELDS)), release)
