@@ -1,15 +1,24 @@
 """Annotations, as loaded."""
 
 import datetime
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 
-from protlore import annotation
-from protlore.annotation import Selection
-from protlore.api.context import Info
+from protlore import annotation, evidence
+from protlore.api.arguments import AnnotationFilter, View, selection_of
+from protlore.api.context import Context, Info
 from protlore.api.terms import Term
-from protlore.store import annotations
+from protlore.errors import InputError
+from protlore.postings import ProteinIds
+from protlore.selection import Selection
+from protlore.store import annotation_search, annotations, protein_lookup
 from protlore.terms import format_term_id
+from protlore.views import most_specific
+
+if TYPE_CHECKING:
+    from protlore.api.proteins import Protein
 
 
 @strawberry.type(description="One row of a GAF or annotation table.")
@@ -52,13 +61,104 @@ class Annotation:
             protein_id=protein_id,
         )
 
+    @classmethod
+    async def of_protein(
+        cls, context: Context, protein_id: int, filter: AnnotationFilter | None
+    ) -> list["Annotation"]:
+        return cls.all_of(
+            context, protein_id, await _rows(context, protein_id, selection_of(filter))
+        )
+
+    @classmethod
+    def all_of(
+        cls, context: Context, protein_id: int, rows: list[annotation.Annotation]
+    ) -> list["Annotation"]:
+        current = context.release.ontology.current
+        return [
+            cls.of(row, Term.of(current[row.term_id]), protein_id) for row in context.counted(rows)
+        ]
+
+    @strawberry.field(description="The protein that it is about.")
+    async def protein(
+        self, info: Info
+    ) -> Annotated["Protein", strawberry.lazy("protlore.api.proteins")]:
+        from protlore.api.proteins import Protein
+
+        _, (row,) = await info.context.read(protein_lookup.among, [self.protein_id], 0, 1)
+        return Protein.of(row)
+
     @strawberry.field(
         description="Whether another row about the same isoform contradicts it: a NOT on a term, "
         "against a positive on that term or below."
     )
     async def conflicting(self, info: Info) -> bool:
-        others = await info.context.load(annotations.of_proteins, self.protein_id, Selection())
+        others = await info.context.load(annotations.read, self.protein_id)
         return self.row.conflicts(others or (), info.context.release.ontology)
+
+
+@strawberry.type(description="One of a protein's terms, with the evidence behind it.")
+class TermEvidence:
+    term: Term = strawberry.field(description="The term.")
+    evidence: list[str] = strawberry.field(
+        description="The codes of the annotations to it and to terms below it, alphabetically."
+    )
+    electronic: bool = strawberry.field(description="Whether all of those annotations are IEA.")
+
+    @classmethod
+    async def of_protein(
+        cls, context: Context, protein_id: int, filter: AnnotationFilter | None, view: View
+    ) -> list["TermEvidence"]:
+        direct = await _codes_by_term(context, protein_id, filter)
+        ontology, behind = context.release.ontology, defaultdict[int, set[str | None]](set)
+        for term_id, codes in direct.items():
+            for implied in ontology.closure(term_id):
+                behind[implied] |= codes
+        listed = behind if view is View.ALL else most_specific(ontology, dict.fromkeys(direct, 1))
+        return [
+            cls(
+                term=Term.of(ontology.terms[term_id]),
+                evidence=sorted(code for code in behind[term_id] if code),
+                electronic=behind[term_id] == {evidence.ELECTRONIC},
+            )
+            for term_id in context.counted(sorted(listed))
+        ]
+
+
+async def annotated_terms(
+    context: Context, protein_id: int, filter: AnnotationFilter | None
+) -> set[int]:
+    """Today's ids of the terms in a protein's positive annotations."""
+    return set(await _codes_by_term(context, protein_id, filter))
+
+
+async def annotated_proteins(
+    context: Context, term_id: int, filter: AnnotationFilter | None
+) -> ProteinIds:
+    """Those with a positive annotation to the term or, as the filter says, to one below it."""
+    selection = _positive(filter)
+    return await context.read(annotation_search.proteins_under, context.release, term_id, selection)
+
+
+async def _codes_by_term(
+    context: Context, protein_id: int, filter: AnnotationFilter | None
+) -> dict[int, set[str | None]]:
+    codes = defaultdict(set)
+    for row in await _rows(context, protein_id, _positive(filter)):
+        codes[context.release.ontology.current[row.term_id].id].add(row.evidence)
+    return codes
+
+
+async def _rows(
+    context: Context, protein_id: int, selection: Selection
+) -> list[annotation.Annotation]:
+    return await context.load(annotation_search.rows, protein_id, context.release, selection) or []
+
+
+def _positive(filter: AnnotationFilter | None) -> Selection:
+    selection = selection_of(filter)
+    if selection.negated:
+        raise InputError("A NOT annotation gives a protein no term. Ask for `annotations` instead.")
+    return selection.positive()
 
 
 def _split(cell: str | None, separator: str) -> list[str]:

@@ -1,13 +1,14 @@
 """Annotations. A row keeps the GO id as given, so a new release resolves it afresh."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, text
 
 from protlore import evidence
 from protlore.annotation import Annotation, Selection
+from protlore.store.database import driver
 
 if TYPE_CHECKING:
     pass
@@ -65,3 +66,15 @@ def term_ids(
     """
     rows = connection.execute(text(query), parameters | {"ids": list(protein_ids)})
     return {row.protein_id: row.ids for row in rows}
+
+
+def read(connection: Connection, protein_ids: Collection[int]) -> dict[int, list[Annotation]]:
+    """The rows of each protein, in the order they were loaded."""
+    query = f"""
+        SELECT protein_id, {", ".join(Annotation._fields)} FROM annotations
+        WHERE protein_id = ANY(%b::bigint[]) ORDER BY source_id, line, term_id
+    """
+    found = defaultdict(list)
+    for protein_id, *row in driver(connection).execute(query, [list(protein_ids)], binary=True):
+        found[protein_id].append(Annotation(*row))
+    return found
