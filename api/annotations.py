@@ -12,13 +12,15 @@ from protlore.api.context import Context, Info
 from protlore.api.terms import Term
 from protlore.errors import InputError
 from protlore.postings import ProteinIds
-from protlore.selection import Selection
+from protlore.selection import EVERYTHING, Selection
 from protlore.store import annotation_search, annotations, protein_lookup
 from protlore.terms import format_term_id
-from protlore.views import most_specific
+from protlore.views import listed
 
 if TYPE_CHECKING:
     from protlore.api.proteins import Protein
+
+_ROWS_SIFTED_PER_OBJECT = 4
 
 
 @strawberry.type(description="One row of a GAF or annotation table.")
@@ -92,7 +94,7 @@ class Annotation:
         "against a positive on that term or below."
     )
     async def conflicting(self, info: Info) -> bool:
-        others = await info.context.load(annotations.read, self.protein_id)
+        others = await info.context.load(annotations.of_proteins, self.protein_id)
         return self.row.conflicts(others or (), info.context.release.ontology)
 
 
@@ -113,30 +115,37 @@ class TermEvidence:
         for term_id, codes in direct.items():
             for implied in ontology.closure(term_id):
                 behind[implied] |= codes
-        listed = behind if view is View.ALL else most_specific(ontology, dict.fromkeys(direct, 1))
+        shown = listed(ontology, direct, specific=view is View.MOST_SPECIFIC)
         return [
             cls(
                 term=Term.of(ontology.terms[term_id]),
                 evidence=sorted(code for code in behind[term_id] if code),
                 electronic=behind[term_id] == {evidence.ELECTRONIC},
             )
-            for term_id in context.counted(sorted(listed))
+            for term_id in context.counted(shown)
         ]
 
 
 async def annotated_terms(
-    context: Context, protein_id: int, filter: AnnotationFilter | None
-) -> set[int]:
-    """Today's ids of the terms in a protein's positive annotations."""
-    return set(await _codes_by_term(context, protein_id, filter))
+    context: Context, protein_id: int, filter: AnnotationFilter | None, view: View
+) -> list[int]:
+    """The terms that a protein's positive annotations give it, ascending."""
+    if filter:
+        direct = set(await _codes_by_term(context, protein_id, filter))
+    else:
+        given, current = (
+            await context.load(annotations.term_ids, protein_id),
+            context.release.ontology.current,
+        )
+        direct = {current[term_id].id for term_id in given or ()}
+    return listed(context.release.ontology, direct, specific=view is View.MOST_SPECIFIC)
 
 
 async def annotated_proteins(
     context: Context, term_id: int, filter: AnnotationFilter | None
 ) -> ProteinIds:
     """Those with a positive annotation to the term or, as the filter says, to one below it."""
-    selection = _positive(filter)
-    return await context.read(annotation_search.proteins_under, context.release, term_id, selection)
+    return await context.cached(annotation_search.proteins_under, term_id, _positive(filter))
 
 
 async def _codes_by_term(
@@ -151,7 +160,11 @@ async def _codes_by_term(
 async def _rows(
     context: Context, protein_id: int, selection: Selection
 ) -> list[annotation.Annotation]:
-    return await context.load(annotation_search.rows, protein_id, context.release, selection) or []
+    rows = await context.load(annotations.of_proteins, protein_id) or []
+    if selection == EVERYTHING:
+        return rows
+    context.spend(len(rows) // _ROWS_SIFTED_PER_OBJECT)
+    return (await context.cached(annotation_search.sieve, selection)).rows(protein_id, rows)
 
 
 def _positive(filter: AnnotationFilter | None) -> Selection:

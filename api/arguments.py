@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import strawberry
 
-from protlore import annotation, evidence
+from protlore import evidence
 from protlore.api.paging import check_size
 from protlore.errors import InputError
 from protlore.evidence import EvidenceGroup, parse_evidence
@@ -17,7 +17,7 @@ from protlore.ontology import PROPAGATION, Route
 from protlore.qualifiers import parse_qualifier
 from protlore.selection import EVERYTHING, Selection
 from protlore.store.jobs import JobState
-from protlore.terms import Aspect, Relation, Term, parse_term_id
+from protlore.terms import Aspect, Relation, parse_term_id
 
 Value = TypeVar("Value")
 
@@ -86,14 +86,6 @@ class AnnotationFilter:
         default=False, description="Also follow edges that leave the aspect, as OCCURS_IN does."
     )
 
-    def selection(self) -> annotation.Selection:
-        return annotation.Selection(
-            _parsed(self.evidence, parse_evidence), self.experimental, self.taxon
-        )
-
-    def admits(self, term: Term) -> bool:
-        return self.aspect in (None, term.aspect)
-
     @cached_property
     def _selection(self) -> Selection:
         relations = PROPAGATION.relations if self.relations is None else self.relations
@@ -119,9 +111,6 @@ class AnnotationFilter:
             allowed.append(evidence.EXPERIMENTAL if self.experimental else others)
         given = [codes for codes in allowed if codes is not None]
         return frozenset.intersection(*given) if given else None
-
-
-NO_FILTER = AnnotationFilter()
 
 
 def selection_of(filter: AnnotationFilter | None) -> Selection:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import strawberry
 
-from protlore.api.annotations import Annotation
+from protlore.api.annotations import Annotation, TermEvidence, annotated_terms
 from protlore.api.architectures import Architecture, Feature
-from protlore.api.arguments import NO_FILTER, AnnotationFilter, View
+from protlore.api.arguments import AnnotationFilter, View
 from protlore.api.context import Context, Info
 from protlore.api.models import MethodChoice, ModelChoice
 from protlore.api.paging import After, First, PageInfo, page_start
@@ -15,8 +15,7 @@ from protlore.api.sequences import Sequence
 from protlore.api.terms import Term
 from protlore.architecture import Lexicon
 from protlore.sequence import NO_SEQUENCE
-from protlore.store import annotations, inventory, protein_lookup, proteomes, scans, sequences
-from protlore.views import most_specific, with_ancestors
+from protlore.store import inventory, protein_lookup, proteomes, scans, sequences
 
 
 @strawberry.type(description="A reference protein, or a protein of a proteome.")
@@ -57,13 +56,7 @@ class Protein:
     async def annotations(
         self, info: Info, filter: AnnotationFilter | None = None
     ) -> list[Annotation]:
-        wanted, current = filter or NO_FILTER, info.context.release.ontology.current
-        rows = await info.context.load(annotations.of_proteins, self.row.id, wanted.selection())
-        return [
-            Annotation.of(row, Term.of(current[row.term_id]), self.row.id)
-            for row in info.context.counted(rows or [])
-            if wanted.admits(current[row.term_id])
-        ]
+        return await Annotation.of_protein(info.context, self.row.id, filter)
 
     @strawberry.field(
         description="The terms it is annotated with, by id: no NOT, ND or prediction."
@@ -71,12 +64,14 @@ class Protein:
     async def terms(
         self, info: Info, filter: AnnotationFilter | None = None, view: View = View.MOST_SPECIFIC
     ) -> list[Term]:
-        wanted, ontology = filter or NO_FILTER, info.context.release.ontology
-        given = await info.context.load(annotations.term_ids, self.row.id, wanted.selection())
-        direct = (ontology.current[term_id] for term_id in given or ())
-        chosen = {term.id: 1 for term in direct if wanted.admits(term)}
-        show = with_ancestors if view is View.ALL else most_specific
-        return Term.all_of(info.context, sorted(show(ontology, chosen)))
+        found = await annotated_terms(info.context, self.row.id, filter, view)
+        return Term.all_of(info.context, found)
+
+    @strawberry.field(description="The same terms, each with the evidence codes behind it.")
+    async def term_evidence(
+        self, info: Info, filter: AnnotationFilter | None = None, view: View = View.MOST_SPECIFIC
+    ) -> list[TermEvidence]:
+        return await TermEvidence.of_protein(info.context, self.row.id, filter, view)
 
     @strawberry.field(
         description="By position: those loaded for it, and those predicted for the store's table."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import strawberry
 
 from protlore import terms
-from protlore.api.arguments import NO_FILTER, AnnotationFilter
+from protlore.api.arguments import AnnotationFilter
 from protlore.api.context import Context, Info
 from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.errors import InputError
@@ -114,19 +114,12 @@ class Term:
         first: First = 100,
         after: After = None,
     ) -> Annotated["ProteinPage", strawberry.lazy("protlore.api.proteins")]:
+        from protlore.api.annotations import annotated_proteins
         from protlore.api.proteins import ProteinPage
 
-        wanted = filter or NO_FILTER
-        info.context.spend(1)
-        ids = (
-            info.context.release.ontology.ids_under(self.term.id)
-            if wanted.admits(self.term)
-            else []
-        )
-        info.context.spend(len(ids))
-        arguments = ids, wanted.selection()
+        ids = await annotated_proteins(info.context, self.term.id, filter)
         return await ProteinPage.read(
-            info.context, protein_lookup.annotated_to, arguments, first, after
+            info.context, protein_lookup.among, (ids.tolist(),), first, after
         )
 
     @strawberry.field(description="The architectures that are enriched for it, lowest p first.")

@@ -37,11 +37,3 @@ class Annotation(NamedTuple):
             ):
                 return True
         return False
-
-
-class Selection(NamedTuple):
-    """Which annotations to read. None selects all."""
-
-    evidence: frozenset[str] | None = None
-    experimental: bool | None = None
-    taxon: int | None = None

@@ -1,11 +1,17 @@
 """Conditions on annotations."""
 
+import sys
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from protlore import evidence
+from protlore.annotation import Annotation
 from protlore.errors import NotFoundError
 from protlore.ontology import PROPAGATION, Ontology, Route
+from protlore.postings import ProteinIds
 from protlore.terms import Aspect, format_term_id
 
 Tests = dict[str, Callable[[Any], bool]]
@@ -34,27 +40,6 @@ class Selection(NamedTuple):
         codes = _KNOWN if self.evidence is None else _KNOWN & self.evidence
         return self._replace(evidence=codes, negated=False)
 
-    def tests(self, ontology: Ontology) -> Tests:
-        """Every condition but the taxon, which is the protein's and not the row's."""
-        tests: Tests = {}
-        if self.evidence is not None:
-            tests["evidence"] = self.evidence.__contains__
-        if self.negated is not None:
-            tests["negated"] = self.negated.__eq__
-        if (qualifiers := self.qualifiers) is not None:
-            tests["qualifier"] = lambda cell: not qualifiers.isdisjoint(cell.split("|"))
-        if (groups := self.assigned_by) is not None:
-            tests["assigned_by"] = lambda cell: cell.upper() in groups
-        if (references := self.references) is not None:
-            tests["reference"] = lambda cell: any(
-                given in references or given.partition(":")[0] in references
-                for given in cell.upper().split("|")
-                if ":" in given
-            )
-        if self.terms is not None or self.aspect:
-            tests["term_id"] = self._term_test(ontology)
-        return tests
-
     def ids_under(self, ontology: Ontology, term_ids: Collection[int]) -> set[int]:
         """Every id, outdated ones too, of these terms and their descendants along the route."""
         reached: set[int] = set()
@@ -63,14 +48,63 @@ class Selection(NamedTuple):
                 reached.update([term_id], ontology.descendants(term_id, self.route))
         return {given for term_id in reached for given in ontology.ids_of(term_id)}
 
-    def _term_test(self, ontology: Ontology) -> Callable[[int], bool]:
-        current, aspect = ontology.current, self.aspect
-        if self.terms is None:
-            return lambda given: current[given].aspect is aspect
-        if unknown := [given for given in self.terms if given not in current]:
-            raise NotFoundError(f"The loaded ontology has no term {format_term_id(min(unknown))}.")
-        ids = self.ids_under(ontology, {current[given].id for given in self.terms})
-        return lambda given: given in ids and aspect in (None, current[given].aspect)
-
 
 EVERYTHING = Selection()
+
+
+class Sieve:
+    """A selection under one ontology. `members` are the proteins in its taxon, if it names one."""
+
+    def __init__(
+        self, selection: Selection, ontology: Ontology, members: ProteinIds | None
+    ) -> None:
+        self._members = members
+        self.tests = _field_tests(selection)
+        self.nbytes = 0 if members is None else members.nbytes
+        current, aspect = ontology.current, selection.aspect
+        if selection.terms is not None:
+            if unknown := [given for given in selection.terms if given not in current]:
+                raise NotFoundError(f"The ontology has no term {format_term_id(min(unknown))}.")
+            under = selection.ids_under(ontology, {current[given].id for given in selection.terms})
+            ids = {given for given in under if aspect in (None, current[given].aspect)}
+            self.tests["term_id"] = ids.__contains__
+            self.nbytes += sys.getsizeof(ids)
+        elif aspect:
+            self.tests["term_id"] = lambda given: current[given].aspect is aspect
+
+    def proteins(self, among: ProteinIds | None) -> ProteinIds | None:
+        """Those in the taxon. None stands for all proteins."""
+        return self._members if among is None else among[self._in_taxon(among)]
+
+    def rows(self, protein_id: int, rows: list[Annotation]) -> list[Annotation]:
+        """Those of one protein that pass."""
+        if not self._in_taxon(np.array([protein_id], np.uint32))[0]:
+            return []
+        for field, test in self.tests.items():
+            at = Annotation._fields.index(field)
+            rows = [row for row in rows if test("" if row[at] is None else row[at])]
+        return rows
+
+    def _in_taxon(self, ids: ProteinIds) -> NDArray[np.bool_]:
+        if self._members is None:
+            return np.ones(len(ids), bool)
+        return self._members.searchsorted(ids) < self._members.searchsorted(ids, "right")
+
+
+def _field_tests(selection: Selection) -> Tests:
+    tests: Tests = {}
+    if selection.evidence is not None:
+        tests["evidence"] = selection.evidence.__contains__
+    if selection.negated is not None:
+        tests["negated"] = selection.negated.__eq__
+    if (qualifiers := selection.qualifiers) is not None:
+        tests["qualifier"] = lambda cell: not qualifiers.isdisjoint(cell.split("|"))
+    if (groups := selection.assigned_by) is not None:
+        tests["assigned_by"] = lambda cell: cell.upper() in groups
+    if (references := selection.references) is not None:
+        tests["reference"] = lambda cell: any(
+            given in references or given.partition(":")[0] in references
+            for given in cell.upper().split("|")
+            if ":" in given
+        )
+    return tests

@@ -1,8 +1,19 @@
 """The two ways to list a protein's terms: with all ancestors, or only the most specific."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from protlore.ontology import Ontology
+
+
+def listed(ontology: Ontology, term_ids: Collection[int], *, specific: bool) -> list[int]:
+    """Today's terms, unscored: those that no other implies, or all that they imply. Ascending."""
+    closures = {term_id: ontology.closure(term_id) for term_id in term_ids}
+    lowest, implied = [], set[int]()
+    for _, term_id in sorted([(-len(closure), t) for t, closure in closures.items()]):
+        if term_id not in implied:
+            lowest.append(term_id)
+            implied |= closures[term_id]
+    return sorted(lowest if specific else implied)
 
 
 def with_ancestors(ontology: Ontology, scores: Mapping[int, int]) -> dict[int, int]:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from protlore.annotation import Annotation
 from protlore.matches import Matches
 from protlore.postings import ProteinIds
-from protlore.selection import Selection, Tests
+from protlore.selection import Selection, Sieve
 from protlore.store import annotations, postings, taxa
 from protlore.store.database import driver
 from protlore.store.release import Release
@@ -36,21 +36,21 @@ class Position(NamedTuple):
     """Among the protein's selected rows, from 1."""
 
 
-def rows(
-    connection: Connection, protein_ids: Collection[int], release: Release, selection: Selection
-) -> dict[int, list[Annotation]]:
-    """Those of each protein, in the order they were loaded."""
-    tests = selection.tests(release.ontology)
+def sieve(connection: Connection, release: Release, selection: Selection) -> Sieve:
+    """For `Release.cached`."""
+    members = None
     if selection.taxon is not None:
-        given = np.fromiter(protein_ids, np.uint32)
-        protein_ids = _in_taxon(connection, release, selection.taxon, given).tolist()
-    return _passing(connection, protein_ids, tests)
+        members = release.cached(connection, _members, selection.taxon)
+    return Sieve(selection, release.ontology, members)
 
 
 def proteins_under(
     connection: Connection, release: Release, term_id: int, selection: Selection
 ) -> ProteinIds:
-    """Those with a selected annotation to the term, or to a descendant along the route."""
+    """Those with a selected annotation to the term, or to a descendant along the route.
+
+    For `Release.cached`.
+    """
     term_ids = selection.ids_under(release.ontology, [term_id])
     return find(connection, release, selection, None, term_ids).proteins
 
@@ -64,10 +64,9 @@ def find(
 ) -> Matches:
     """Among the proteins `within` and the GO ids `term_ids`, or else among all."""
     are_few = within is not None and len(within) <= _FEW
-    if selection.taxon is not None:
-        within = _in_taxon(connection, release, selection.taxon, within)
-    tests = selection.tests(release.ontology)
-    tests.pop("reference", None)
+    wanted = release.cached(connection, sieve, selection)
+    within = wanted.proteins(within)
+    tests = {field: test for field, test in wanted.tests.items() if field != "reference"}
 
     def narrowed(lists: pa.Table) -> Matches:
         matches = Matches(lists, within)
@@ -93,16 +92,16 @@ def page(
     size: int,
 ) -> list[tuple[Position, Annotation]]:
     """The next rows of what `find` gave for this selection, by protein and then as loaded."""
-    tests, found, count = (
-        selection.tests(release.ontology),
-        list[tuple[Position, Annotation]](),
-        _FIRST_BATCH,
-    )
+    wanted = release.cached(connection, sieve, selection)
+    found, count = list[tuple[Position, Annotation]](), _FIRST_BATCH
     waiting = matches.proteins[np.searchsorted(matches.proteins, after.protein_id) :]
     while len(waiting) and len(found) < size:
         batch, waiting = waiting[:count].tolist(), waiting[count:]
-        for protein_id, own in sorted(_passing(connection, batch, tests).items()):
-            placed = ((Position(protein_id, n), row) for n, row in enumerate(own, 1))
+        for protein_id, own in sorted(annotations.of_proteins(connection, batch).items()):
+            placed = (
+                (Position(protein_id, n), row)
+                for n, row in enumerate(wanted.rows(protein_id, own), 1)
+            )
             found += [(position, row) for position, row in placed if position > after]
         count = min(count * 4, size - len(found))
     return found[:size]
@@ -122,26 +121,6 @@ def in_proteome(connection: Connection, release: Release, proteome_id: int) -> P
     query = "SELECT ARRAY(SELECT id FROM proteins WHERE proteome_id = %s ORDER BY id)"
     ((ids,),) = driver(connection).execute(query, [proteome_id], binary=True)
     return np.array(ids, np.uint32)
-
-
-def _passing(
-    connection: Connection, protein_ids: Collection[int], tests: Tests
-) -> dict[int, list[Annotation]]:
-    found = annotations.read(connection, protein_ids)
-    for field, test in tests.items():
-        at = Annotation._fields.index(field)
-        for own in found.values():
-            own[:] = [row for row in own if test("" if row[at] is None else row[at])]
-    return found
-
-
-def _in_taxon(
-    connection: Connection, release: Release, taxon: int, among: ProteinIds | None
-) -> ProteinIds:
-    members = release.cached(connection, _members, taxon)
-    if among is None:
-        return members
-    return among[np.searchsorted(members, among) < np.searchsorted(members, among, "right")]
 
 
 def _members(connection: Connection, release: Release, taxon: int) -> ProteinIds:

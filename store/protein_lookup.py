@@ -5,10 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, text
 
-from protlore.annotation import Selection
 from protlore.features import Scan
 from protlore.identifiers import finder, reference_id
-from protlore.store.annotations import POSITIVE, selected
 from protlore.store.proteins import in_scope
 from protlore.supplied import Supplied
 
@@ -54,18 +52,6 @@ def in_proteome(
     """The total, and the proteins whose row id is above `after`, in the order of their file."""
     matched = f"SELECT p.id FROM proteins p WHERE {in_scope(proteome_id)}"
     return _page(connection, matched, {}, after, limit)
-
-
-def annotated_to(
-    connection: Connection, term_ids: list[int], selection: Selection, after: int, limit: int
-) -> tuple[int, list[Protein]]:
-    """Likewise, of the proteins with a positive annotation to one of the ids."""
-    condition, parameters = selected(selection)
-    matched = f"""
-        SELECT DISTINCT a.protein_id AS id FROM annotations a
-        WHERE a.term_id = ANY(CAST(:terms AS int[])) AND {POSITIVE} AND {condition}
-    """
-    return _page(connection, matched, parameters | {"terms": _literal(term_ids)}, after, limit)
 
 
 def among(
