@@ -1,19 +1,16 @@
 """The two ways to list a protein's terms: with all ancestors, or only the most specific."""
 
 from collections.abc import Collection, Mapping
+from operator import neg
 
 from protlore.ontology import Ontology
 
 
 def listed(ontology: Ontology, term_ids: Collection[int], *, specific: bool) -> list[int]:
     """Today's terms, unscored: those that no other implies, or all that they imply. Ascending."""
-    closures = {term_id: ontology.closure(term_id) for term_id in term_ids}
-    lowest, implied = [], set[int]()
-    for _, term_id in sorted([(-len(closure), t) for t, closure in closures.items()]):
-        if term_id not in implied:
-            lowest.append(term_id)
-            implied |= closures[term_id]
-    return sorted(lowest if specific else implied)
+    if specific:
+        return sorted(most_specific(ontology, dict.fromkeys(term_ids, 1)))
+    return sorted(set[int]().union(*map(ontology.closure, term_ids)))
 
 
 def with_ancestors(ontology: Ontology, scores: Mapping[int, int]) -> dict[int, int]:
@@ -29,14 +26,18 @@ def with_ancestors(ontology: Ontology, scores: Mapping[int, int]) -> dict[int, i
 
 
 def most_specific(ontology: Ontology, scores: Mapping[int, int], margin: int = 0) -> dict[int, int]:
-    """Keep the terms that score more than `margin` above every kept descendant."""
+    """Keep the terms that score more than `margin` above every kept descendant.
+
+    No term may score above an ancestor.
+    """
     kept: dict[int, int] = {}
     to_beat: dict[int, int] = {}
-    # A descendant's closure is larger than its ancestor's; on a cycle they are equal.
-    for term_id in sorted(scores, key=lambda t: (-len(ontology.closure(t)), t)):
-        score = scores[term_id]
+    closures = list(map(ontology.closure, scores))
+    # A descendant's closure is larger than its ancestor's, so it comes first. Bars only rise.
+    for score, _, term_id, closure in sorted(
+        zip(scores.values(), map(neg, map(len, closures)), scores, closures, strict=True)
+    ):
         if score > to_beat.get(term_id, -1):
             kept[term_id] = score
-            for ancestor in ontology.closure(term_id):
-                to_beat[ancestor] = max(to_beat.get(ancestor, 0), score + margin)
+            to_beat |= dict.fromkeys(closure, score + margin)
     return kept

@@ -10,6 +10,8 @@ from protlore.manifest import Calibration, Manifest
 from protlore.methods import Method
 from protlore.prediction import Hit, Motif, Prediction
 from protlore.terms import Aspect
+from protlore.views import with_ancestors
+from tests.protlore.test_ontology import SIZE, graphs
 
 MODEL = Manifest(
     format=1,
@@ -62,6 +64,31 @@ def test_stored_ids_are_read_under_the_ontology_now_loaded(mini_go):
         (71944, 0.8),
         (110165, 0.8),
         (44444, 0.5),
+    ]
+
+
+@given(
+    graphs,
+    st.dictionaries(st.integers(0, SIZE + 1), st.sampled_from([0, 299, 300, 400, 401, 1000])),
+    st.dictionaries(st.sampled_from(Aspect), st.sampled_from([0, 0.3, 0.3005]), min_size=1),
+    st.frozensets(st.integers(0, SIZE), max_size=2),
+    st.booleans(),
+)
+def test_the_terms_are_those_of_the_plain_rule(ontology, stored, thresholds, ruled_out, specific):
+    scores = {
+        term_id: score
+        for term_id, score in with_ancestors(ontology, stored).items()
+        if score / 1000 >= thresholds.get(ontology.terms[term_id].aspect, 2)
+        and term_id not in ruled_out
+    }
+    kept = []
+    for term_id in sorted(scores, key=lambda t: (-len(ontology.closure(t)), t)):
+        below = [other for other in kept if term_id in ontology.closure(other)]
+        if not specific or all(scores[term_id] > scores[other] + 100 for other in below):
+            kept.append(term_id)
+    found = prediction(stored).terms(ontology, thresholds, specific=specific, ruled_out=ruled_out)
+    assert [(term.id, score) for term, score in found] == [
+        (t, scores[t] / 1000) for t in sorted(kept, key=lambda t: (-scores[t], t))
     ]
 
 

@@ -1,0 +1,74 @@
+"""An ontology as arrays, to resolve, propagate and rank a protein's scores in a few steps."""
+
+from collections.abc import Mapping
+from itertools import chain
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protlore.ontology import PROPAGATION, Ontology
+from protlore.terms import ROOTS, Aspect
+
+Scores = NDArray[np.integer]
+
+_NO_ROW = 0
+"""Stands for the roots, for an id that the ontology lacks, and for a missing parent."""
+_TOP = np.iinfo(np.int16).max
+_ASPECTS = tuple(Aspect)
+_tables = WeakKeyDictionary[Ontology, "TermTable"]()
+
+
+class TermTable:
+    """A row for each term but the roots: the deepest first, then by id."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        known, depths, current = ontology.terms, ontology.depths, ontology.current
+        ordered = sorted(sorted(known.keys() - ROOTS), key=lambda t: -depths.get(t, 0))
+        terms = [known[term_id] for term_id in ordered]
+        self._ids = np.array([0, *ordered], np.int32)
+        self._aspects = np.array([len(_ASPECTS), *(_ASPECTS.index(t.aspect) for t in terms)])
+        own_rows = np.zeros(max(current, default=0) + 2, np.int32)
+        own_rows[ordered] = np.arange(1, len(self._ids))
+        self._rows = np.zeros_like(own_rows)
+        self._rows[list(current)] = own_rows[[term.id for term in current.values()]]
+
+        parents = [[p for edge, p in t.parents if edge in PROPAGATION.relations] for t in terms]
+        counts = np.array([0, *map(len, parents)])
+        self._parents = np.zeros((len(counts), counts.max()), np.intp)
+        filled = np.arange(counts.max()) < counts[:, None]
+        self._parents[filled] = own_rows[list(chain.from_iterable(parents))]
+        self._parents[self._aspects[self._parents] != self._aspects[:, None]] = _NO_ROW
+
+    @staticmethod
+    def of(ontology: Ontology) -> "TermTable":
+        return _tables.get(ontology) or _tables.setdefault(ontology, TermTable(ontology))
+
+    def ranked(
+        self, term_ids: NDArray[np.int32], scores: Scores, lowest: Mapping[Aspect, float]
+    ) -> tuple[NDArray[np.int32], Scores]:
+        """Today's terms for the ids that reach their aspect's `lowest`, with their ancestors.
+
+        Each has its best descendant's score. The best come first, then the deepest.
+        """
+        rows = self._rows.take(term_ids, mode="clip").astype(np.intp)
+        limits = np.array([*(lowest.get(aspect, _TOP) for aspect in _ASPECTS), _TOP])
+        passing = scores >= limits[self._aspects[rows]]
+        rows, scores = rows[passing], scores[passing].astype(np.int16)
+        # One above the score, so that a score of 0 is told from none.
+        best = np.zeros(len(self._ids), np.int16)
+        np.maximum.at(best, rows, scores + 1)
+        best[_NO_ROW] = _TOP
+        reached = [rows]
+        # This ends at once under the release that the scores were made with.
+        while True:
+            above, own = self._parents.take(rows, axis=0), best[rows]
+            is_low = best[above] < own[:, None]
+            if not is_low.any():
+                break
+            np.maximum.at(best, above[is_low], own[is_low.nonzero()[0]])
+            reached.append(rows := np.unique(above[is_low]))
+        rows = np.concatenate(reached)
+        keys = np.sort(rows - (best[rows].astype(np.intp) << 32))
+        keys = np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
+        return self._ids[keys & 0xFFFFFFFF], ~(keys >> 32)
