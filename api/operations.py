@@ -7,7 +7,7 @@ from typing import Annotated
 import strawberry
 
 from protlore import limits
-from protlore.api.analysis import AnalysisQueries
+from protlore.api.analysis.queries import AnalysisQueries
 from protlore.api.annotation_search import AnnotationQueries
 from protlore.api.architectures import Architecture
 from protlore.api.context import Context, Info

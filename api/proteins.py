@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import strawberry
 
+from protlore.api.analysis.fields import ProteinAnalyses, ProteomeAnalyses
 from protlore.api.annotations import Annotation, TermEvidence, annotated_terms
 from protlore.api.architectures import Architecture, Feature
 from protlore.api.arguments import AnnotationFilter, View
@@ -19,7 +20,7 @@ from protlore.store import inventory, protein_lookup, proteomes, scans, sequence
 
 
 @strawberry.type(description="A reference protein, or a protein of a proteome.")
-class Protein:
+class Protein(ProteinAnalyses):
     id: strawberry.ID = strawberry.field(description="Its accession, or its id in its proteome.")
     key: strawberry.ID = strawberry.field(description="Unique among all proteins of the store.")
     accession: str | None = strawberry.field(
@@ -124,7 +125,7 @@ class ProteinPage:
 
 
 @strawberry.type(description="A named set of proteins, whose ids are its own.")
-class Proteome:
+class Proteome(ProteomeAnalyses):
     name: str = strawberry.field(description="The name it was loaded under.")
     taxon: int | None = strawberry.field(description="Its NCBI taxon, if it has a single one.")
     row_id: strawberry.Private[int]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import strawberry
 
 from protlore import terms
+from protlore.api.analysis.fields import TermAnalyses
 from protlore.api.arguments import AnnotationFilter
 from protlore.api.context import Context, Info
 from protlore.api.paging import After, First, PageInfo, page_start
@@ -27,7 +28,7 @@ _VISITS_PER_OBJECT = 8
 
 
 @strawberry.type(description="A term of the Gene Ontology.")
-class Term:
+class Term(TermAnalyses):
     id: strawberry.ID = strawberry.field(description="Its primary id, such as GO:0005634.")
     name: str = strawberry.field(description="Its name.")
     aspect: Aspect = strawberry.field(description="Its sub-ontology.")

@@ -1,57 +1,17 @@
 """The proteins of a proteome or of the reference, as columns in memory."""
 
-import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
+from protlore.population import Population
 from protlore.postings import Postings, ProteinIds, words_of
 
 Positions = NDArray[np.intp]
-
-
-@dataclass(frozen=True, eq=False)
-class Population:
-    """Some proteins, grouped into genes."""
-
-    ids: ProteinIds
-    genes: NDArray[np.int32]
-    """Each protein's, numbered from 0 with no gap."""
-
-    @cached_property
-    def size(self) -> int:
-        """In genes."""
-        return int(self.genes.max(initial=-1)) + 1
-
-    @cached_property
-    def digest(self) -> bytes:
-        return hashlib.sha256(self.ids.tobytes() + self.genes.tobytes()).digest()
-
-    @cached_property
-    def members(self) -> csr_array:
-        """Boolean [gene, protein]."""
-        count = len(self.ids)
-        places = self.genes, np.arange(count, dtype=np.int32)
-        return csr_array((np.ones(count, bool), places), (self.size, count))
-
-    def genes_of(self, ids: Collection[int]) -> NDArray[np.int32]:
-        """Of proteins that it has."""
-        return self.genes[self.ids.searchsorted(np.array(ids, np.uint32))]
-
-    def proteins_of(self, genes: NDArray[np.integer]) -> ProteinIds:
-        return np.sort(self.ids[self.members[genes].indices])
-
-    @classmethod
-    def apart(cls, ids: Collection[int]) -> "Population":
-        """Each protein counts on its own."""
-        distinct = np.unique(np.array(list(ids), np.uint32))
-        return cls(distinct, np.arange(len(distinct), dtype=np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,14 +45,19 @@ class Roster:
             table["name_length"].to_numpy().astype(np.int16),
         )
 
+    @property
+    def nbytes(self) -> int:
+        columns = self.accessions, self.uniprot, self.symbols, self.loci, self.name_lengths
+        return self.everyone.nbytes + sum(int(column.nbytes) for column in columns)
+
     def among(self, ids: NDArray[np.integer]) -> Population:
         """Those of these proteins that it has."""
         return self._population(self._marked(ids))
 
-    def with_isoforms(self, ids: Collection[int]) -> Population:
+    def with_isoforms(self, ids: Sequence[int]) -> Population:
         """These proteins, and the others of their genes."""
         chosen = np.zeros(self.everyone.size, bool)
-        chosen[self.everyone.genes_of(ids)] = True
+        chosen[self.everyone.genes[self.everyone.places(ids)]] = True
         return self._population(chosen[self.everyone.genes])
 
     def named(self, names: Collection[str]) -> dict[str, list[int]]:

@@ -6,6 +6,7 @@ import pyarrow as pa
 from pyarrow import csv
 from sqlalchemy import Connection
 
+from protlore.population import Matches, Population
 from protlore.postings import ProteinIds
 from protlore.roster import Roster
 from protlore.store import postings, protein_lookup, taxa
@@ -54,3 +55,27 @@ def in_taxon(connection: Connection, release: Release, taxon: int) -> ProteinIds
     """Of the whole store, the proteins of a taxon and its descendants."""
     lists = release.cached(connection, postings.read, "taxa")
     return lists.in_taxa(release.cached(connection, taxa.under, taxon))
+
+
+def population(
+    connection: Connection, release: Release, proteome_id: int | None, taxon: int | None
+) -> Population:
+    """Of a proteome or the reference, all proteins or those of a taxon. For `Release.cached`."""
+    roster = release.cached(connection, read, proteome_id)
+    return roster.everyone if taxon is None else roster.among(in_taxon(connection, release, taxon))
+
+
+def match(
+    connection: Connection,
+    release: Release,
+    given: Sequence[str],
+    proteome_id: int | None,
+    within: Population,
+) -> Matches:
+    """Takes each text as a protein's id, or else as a gene's symbol or id."""
+    texts = list(dict.fromkeys(text.strip() for text in given if text.strip()))
+    by_id = protein_lookup.by_ids(connection, texts, proteome_id)
+    found = {text: [row.id] for text, row in by_id.items() if row}
+    if others := [text for text in texts if text not in found]:
+        found |= release.cached(connection, read, proteome_id).named(others)
+    return within.match({text: found.get(text, []) for text in texts})

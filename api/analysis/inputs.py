@@ -1,13 +1,14 @@
 """The arguments that analyses share, and their checks."""
 
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import Annotated, TypeVar
 
 import strawberry
 
+from protlore import limits
 from protlore.api.context import Context
-from protlore.errors import LimitError, NotFoundError
-from protlore.store import proteomes
+from protlore.errors import InputError, LimitError, NotFoundError
+from protlore.store import proteomes, slims
 from protlore.terms import format_term_id, parse_term_id
 
 Result = TypeVar("Result")
@@ -17,6 +18,13 @@ ProteomeName = Annotated[
 ]
 Taxon = Annotated[
     int | None, strawberry.argument("Only the proteins of this NCBI taxon and its descendants.")
+]
+ProteinList = Annotated[
+    list[strawberry.ID], strawberry.argument("Accessions, ids in the proteome, or gene symbols.")
+]
+SlimName = Annotated[str | None, strawberry.argument("One of those that `slims` lists.")]
+SlimTerms = Annotated[
+    list[strawberry.ID] | None, strawberry.argument("The GO ids of a slim of your own.")
 ]
 
 VISITS_PER_OBJECT = 8
@@ -32,6 +40,20 @@ async def term_ids(context: Context, given: Iterable[str]) -> list[int]:
             raise NotFoundError(f"The loaded ontology has no term {format_term_id(term_id)}.")
         found.append(current[term_id].id)
     return list(dict.fromkeys(context.counted(found)))
+
+
+async def slim_of(
+    context: Context, name: str | None, terms: Sequence[str] | None
+) -> frozenset[int]:
+    if terms is not None and name is None:
+        check_length(terms, limits.LIST_ITEMS, "terms")
+        return frozenset(await term_ids(context, terms))
+    if name is None or terms is not None:
+        raise InputError("Give a slim either by `name` or as `terms`.")
+    known = await context.cached(slims.by_name)
+    if name not in known:
+        raise NotFoundError(f"There is no slim {name[:40]!r}. The query `slims` lists them.")
+    return known[name]
 
 
 async def proteome_id(context: Context, name: str | None) -> int | None:
