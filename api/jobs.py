@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import AsyncIterator
+from typing import Annotated
 
 import strawberry
 
@@ -12,7 +13,7 @@ from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.api.predictions import Prediction, TaxonChoice
 from protlore.api.sequences import Sequence
 from protlore.errors import NotFoundError
-from protlore.methods import Recipe, Target
+from protlore.methods import Method, Recipe, Target
 from protlore.store import jobs, protein_lookup
 from protlore.store.jobs import JobState
 
@@ -22,6 +23,7 @@ _PAUSE_SECONDS = 0.005, 0.5
 @strawberry.type(description="The outcome for one input record.")
 class JobResult:
     id: strawberry.ID = strawberry.field(description="The record's id, as given.")
+    number: int = strawberry.field(description="Its place in the input, from 1.")
     error: str | None = strawberry.field(description="Why the record failed, if it did.")
     target: strawberry.Private[Target | None]
     recipe: strawberry.Private[Recipe]
@@ -67,16 +69,49 @@ class Job:
     def of(cls, job: jobs.Job) -> "Job":
         return cls(**job._asdict())
 
+    @strawberry.field(description="The method that it runs.")
+    def method(self) -> Method:
+        return self.recipe.method
+
     @strawberry.field(description="One per input record, in input order.")
-    async def results(self, info: Info, first: First = 100, after: After = None) -> JobResultPage:
-        start = page_start(first, after)
-        records = await info.context.read(jobs.records, self.id, min(start, self.total), first)
-        nodes = [
-            JobResult(id=strawberry.ID(name), error=error, target=target, recipe=self.recipe)
-            for name, target, error in info.context.counted(records)
+    async def results(
+        self,
+        info: Info,
+        first: First = 100,
+        after: After = None,
+        search: Annotated[
+            str | None, strawberry.argument("Only records whose id has this text, in any case.")
+        ] = None,
+        failed: Annotated[
+            bool | None, strawberry.argument("Only records with, or without, an error.")
+        ] = None,
+    ) -> JobResultPage:
+        context, chosen = info.context, jobs.Choice(search, failed)
+        found = await self._results(context, page_start(first, after), first + 1, chosen)
+        nodes, total = found[:first], self.total
+        if chosen != jobs.EVERY_RECORD:
+            total = await context.read(jobs.count, self.id, chosen)
+        page_info = PageInfo.of(nodes[-1].number if nodes else None, len(found) > first)
+        return JobResultPage(total_count=total, nodes=nodes, page_info=page_info)
+
+    @strawberry.field(description="The result with this number, if there is one.")
+    async def result(
+        self, info: Info, number: Annotated[int, strawberry.argument("The first record's is 1.")]
+    ) -> JobResult | None:
+        if not 1 <= number <= self.total:
+            return None
+        return (await self._results(info.context, number - 1, 1, jobs.EVERY_RECORD))[0]
+
+    async def _results(
+        self, context: Context, after: int, limit: int, chosen: jobs.Choice
+    ) -> list[JobResult]:
+        records = await context.read(jobs.records, self.id, min(after, self.total), limit, chosen)
+        return [
+            JobResult(
+                id=strawberry.ID(name), number=n, error=error, target=target, recipe=self.recipe
+            )
+            for n, (name, target, error) in context.counted(list(records.items()))
         ]
-        page_info = PageInfo.at(start, len(nodes), self.total)
-        return JobResultPage(total_count=self.total, nodes=nodes, page_info=page_info)
 
 
 async def follow(context: Context, job_id: str, seconds: float = math.inf) -> AsyncIterator[Job]:

@@ -17,7 +17,7 @@ from protlore.methods import USING_HITS, Method, Recipe, Target
 from protlore.prediction import SCALE
 from protlore.store import predictions, scans, taxa
 from protlore.store.protein_lookup import Protein
-from protlore.terms import Aspect
+from protlore.terms import Aspect, parse_term_id
 from protlore.witnesses import PARTNERS, REFERENCE
 
 TaxonChoice = Annotated[
@@ -184,6 +184,16 @@ class Prediction:
             )
             for term, score in info.context.counted(scored)
         ]
+
+    @strawberry.field(description="One term, whatever the threshold. Null if it is not predicted.")
+    def term(
+        self, info: Info, id: Annotated[strawberry.ID, strawberry.argument("A GO id.")]
+    ) -> ScoredTerm | None:
+        wanted = info.context.release.ontology.get(parse_term_id(id))
+        if wanted is None:
+            return None
+        scored: list[ScoredTerm] = self.terms(info, wanted.aspect, 0, View.ALL)
+        return next((own for own in scored if own.term.term.id == wanted.id), None)
 
     @strawberry.field(description="The homologues behind it, best first. Some methods use none.")
     def hits(self, info: Info) -> list[Hit]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Connection, insert, select, text
+from sqlalchemy import ColumnElement, Connection, func, insert, select, text
 
 from protlore.methods import Recipe, Target
 from protlore.store import bulk, predictions, queue
@@ -44,6 +44,25 @@ class JobRecord(NamedTuple):
     record_id: str
     target: Target | None
     error: str | None = None
+
+
+class Choice(NamedTuple):
+    """Some of a job's records. `text` is part of the id, in any case."""
+
+    text: str | None = None
+    failed: bool | None = None
+
+    def conditions(self, job_id: str) -> list[ColumnElement[bool]]:
+        c = job_records.c
+        conditions = [c.job_id == job_id]
+        if self.text:
+            conditions.append(c.record_id.icontains(self.text, autoescape=True))
+        if self.failed is not None:
+            conditions.append(c.error.is_not(None) if self.failed else c.error.is_(None))
+        return conditions
+
+
+EVERY_RECORD = Choice()
 
 
 class Job(NamedTuple):
@@ -109,14 +128,21 @@ def read(connection: Connection, job_id: str) -> Job | None:
     return Job(job_id, recipe, state, row.total, row.cached, row.computed, row.failed, row.notes)
 
 
-def records(connection: Connection, job_id: str, after: int, limit: int) -> list[JobRecord]:
-    """The records that follow the first `after`."""
+def records(
+    connection: Connection, job_id: str, after: int, limit: int, chosen: Choice = EVERY_RECORD
+) -> dict[int, JobRecord]:
+    """The chosen records that follow the first `after` of the job, by their number."""
     c = job_records.c
-    query = select(c.record_id, c.sequence_id, c.evidence, c.error).where(
-        c.job_id == job_id, c.position > after
-    )
+    query = select(c.position, c.record_id, c.sequence_id, c.evidence, c.error)
+    query = query.where(*chosen.conditions(job_id), c.position > after)
     rows = connection.execute(query.order_by(c.position).limit(limit))
-    return [JobRecord(name, id_ and Target(id_, own), error) for name, id_, own, error in rows]
+    return {
+        n: JobRecord(name, id_ and Target(id_, own), error) for n, name, id_, own, error in rows
+    }
+
+
+def count(connection: Connection, job_id: str, chosen: Choice) -> int:
+    return connection.execute(select(func.count()).where(*chosen.conditions(job_id))).scalar_one()
 
 
 def fail(connection: Connection, task: queue.Task, error: str) -> None:
