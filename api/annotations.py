@@ -86,7 +86,8 @@ class Annotation:
     ) -> Annotated["Protein", strawberry.lazy("protlore.api.proteins")]:
         from protlore.api.proteins import Protein
 
-        _, (row,) = await info.context.read(protein_lookup.among, [self.protein_id], 0, 1)
+        row = await info.context.load(protein_lookup.by_row_ids, self.protein_id)
+        assert row
         return Protein.of(row)
 
     @strawberry.field(

@@ -1,8 +1,7 @@
 """Features on a sequence, and the architectures that they make."""
 
-import asyncio
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 
@@ -30,14 +29,18 @@ class Feature:
     library: str = strawberry.field(description="Such as Pfam. `Protlore` is the residue network.")
     signature: str = strawberry.field(description="Its accession in the library.")
     interpro: strawberry.ID | None = strawberry.field(description="Its InterPro entry, if given.")
-    start: int | None = strawberry.field(description="The first residue, counted from 1.")
+    start: int | None = strawberry.field(description="The first residue, counted from 1, if known.")
     end: int | None = strawberry.field(description="The last residue.")
     score: float | None = strawberry.field(description="An e-value or a score, by library.")
     predicted: bool = strawberry.field(description="Found by Protlore, and not read from a file.")
 
     @classmethod
     def all_of(cls, context: Context, found: Sequence[features.Feature]) -> list["Feature"]:
-        return [cls(**feature._asdict()) for feature in context.counted(found)]
+        unplaced: dict[str, Any] = {"start": None, "end": None}
+        return [
+            cls(**feature._asdict() | ({} if feature.start else unplaced))
+            for feature in context.counted(found)
+        ]
 
 
 @strawberry.type(description="A term that an architecture's proteins have more often than others.")
@@ -65,8 +68,8 @@ class EnrichedTermPage:
         total, entries = (
             (0, []) if found is None else (len(found), found[start : start + first].tolist())
         )
-        rows = await asyncio.gather(
-            *(context.load(architectures.by_ids, e[0]) for e in context.counted(entries))
+        rows = await context.load_all(
+            architectures.by_ids, [e[0] for e in context.counted(entries)]
         )
         nodes = [
             EnrichedTerm(
@@ -108,7 +111,10 @@ class Architecture:
         row = await self.stored(info.context)
         return row.protein_count if row else 0
 
-    @strawberry.field(description="The looser ones that a prediction falls back on, closest first.")
+    @strawberry.field(
+        description="The looser ones that a prediction falls back on, closest first.",
+        metadata={"items": 3},
+    )
     def broader(self, info: Info) -> list["Architecture"]:
         return [Architecture.of(own) for own in info.context.counted(self.own.broader())]
 
@@ -136,6 +142,7 @@ class Architecture:
 
         row = await self.stored(info.context)
         ids = await info.context.load(architectures.protein_ids, row.id) if row else None
-        arguments = ([] if ids is None else ids.tolist(),)
-        info.context.spend(len(arguments[0]) // 64)
-        return await ProteinPage.read(info.context, protein_lookup.among, arguments, first, after)
+        members = [] if ids is None else ids.tolist()
+        info.context.spend(len(members) // 64)
+        remaining = await info.context.read(protein_lookup.existing, members)
+        return await ProteinPage.among(info.context, remaining, first, after)

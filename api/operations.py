@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from typing import Annotated
+from typing import Annotated, cast
 
 import strawberry
 
@@ -195,7 +195,16 @@ async def _proteins(
     if proteome is not None and scope is None:
         return [None] * len(ids)
     proteome_id = scope.row_id if scope else None
-    loads = [
-        context.load(protein_lookup.by_ids, i.strip(), proteome_id) for i in context.counted(ids)
-    ]
-    return [Protein.of(row) if row else None for row in await asyncio.gather(*loads)]
+    given = [i.strip() for i in context.counted(ids)]
+    found = await context.load_all(protein_lookup.matching, given, proteome_id)
+    return [_only(id_, rows) if rows else None for id_, rows in zip(given, found, strict=True)]
+
+
+def _only(given: str, rows: list[protein_lookup.Protein]) -> Protein:
+    if len(rows) == 1:
+        return Protein.of(rows[0])
+    names = ", ".join(row.accession for row in rows)
+    error = InputError(
+        f"{given} is a secondary accession of several proteins. Choose from: {names}."
+    )
+    return cast(Protein, error)  # GraphQL makes it a null and an error, in this one place.

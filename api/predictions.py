@@ -42,12 +42,13 @@ class ComponentScore:
         if not (candidates and self.score):
             return []
         key = own.recipe.model_id, PARTNERS if self.method is Method.INTERACTION else REFERENCE
-        witnesses = await context.load(context.resources.releases.witnesses, key)
-        assert witnesses
+        witnesses = await context.cached(context.resources.releases.witnesses_of, key)
         term_ids = context.release.ontology.ids_of(self.scored.term.term.id)
         return list(map(strawberry.ID, witnesses.having(context.counted(candidates), term_ids)))
 
-    @strawberry.field(description="The architectures whose enriched terms gave it.")
+    @strawberry.field(
+        description="The architectures whose enriched terms gave it.", metadata={"items": 1}
+    )
     def architectures(self, info: Info) -> list[Architecture]:
         if self.method is not Method.ARCHITECTURE:
             return []
@@ -75,7 +76,8 @@ class ScoredTerm:
 
     @strawberry.field(
         description="The stretches that drove the network's score, best first; none if the term "
-        "came from homologues alone. Null until `predict(motifs: true)` has run for the sequence."
+        "came from homologues alone. Null until `predict(motifs: true)` has run for the sequence.",
+        metadata={"items": 3},
     )
     async def motifs(self, info: Info) -> list[Motif] | None:
         own = self.prediction
@@ -87,7 +89,7 @@ class ScoredTerm:
         found = stored.motifs_for(self.term.term.id, info.context.release.ontology)
         return [Motif(**motif._asdict()) for motif in info.context.counted(found)]
 
-    @strawberry.field(description="The scores that went into it.")
+    @strawberry.field(description="The scores that went into it.", metadata={"items": 4})
     def components(self) -> list[ComponentScore]:
         return [
             ComponentScore(

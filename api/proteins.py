@@ -1,8 +1,10 @@
 """Proteins and proteomes."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 
+import numpy as np
 import strawberry
+from numpy.typing import NDArray
 
 from protlore.api.analysis.fields import ProteinAnalyses, ProteomeAnalyses
 from protlore.api.annotations import Annotation, TermEvidence, annotated_terms
@@ -110,17 +112,20 @@ class ProteinPage:
     page_info: PageInfo = strawberry.field(description="The way to the next page.")
 
     @classmethod
-    async def read(
-        cls,
-        context: Context,
-        read: Callable[..., tuple[int, list[protein_lookup.Protein]]],
-        arguments: tuple[object, ...],
-        first: int,
-        after: str | None,
+    async def among(
+        cls, context: Context, row_ids: NDArray[np.integer], first: int, after: str | None
     ) -> "ProteinPage":
-        total, rows = await context.read(read, *arguments, page_start(first, after), first + 1)
-        nodes = [Protein.of(row) for row in context.counted(rows[:first])]
-        page_info = PageInfo.of(nodes[-1].row.id if nodes else None, len(rows) > first)
+        """Of the proteins with these row ids, which ascend."""
+        last = min(page_start(first, after), np.iinfo(row_ids.dtype).max)
+        start = int(row_ids.searchsorted(row_ids.dtype.type(last), "right"))
+        wanted = context.counted(row_ids[start : start + first].tolist())
+        rows = await context.load_all(protein_lookup.by_row_ids, wanted)
+        return cls.of(filter(None, rows), len(row_ids), start + first < len(row_ids))
+
+    @classmethod
+    def of(cls, rows: Iterable[protein_lookup.Protein], total: int, more: bool) -> "ProteinPage":
+        nodes = [Protein.of(row) for row in rows]
+        page_info = PageInfo.of(nodes[-1].row.id if nodes else None, more)
         return cls(total_count=total, nodes=nodes, page_info=page_info)
 
 
@@ -149,5 +154,7 @@ class Proteome(ProteomeAnalyses):
 
     @strawberry.field(description="Its proteins, in the order loaded.")
     async def proteins(self, info: Info, first: First = 100, after: After = None) -> ProteinPage:
-        read = protein_lookup.in_proteome
-        return await ProteinPage.read(info.context, read, (self.row_id,), first, after)
+        context, start = info.context, page_start(first, after)
+        rows = await context.read(protein_lookup.in_proteome, self.row_id, start, first + 1)
+        size = await context.cached(inventory.proteome_size, self.row_id)
+        return ProteinPage.of(context.counted(rows[:first]), size.proteins, len(rows) > first)

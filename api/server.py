@@ -1,8 +1,10 @@
 """Serves the application over HTTP."""
 
+import gc
 import ipaddress
 import socket
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 
 import uvicorn
 
@@ -12,6 +14,10 @@ from protlore.errors import InputError
 from protlore.store.database import Database
 
 _SHUTDOWN_SECONDS = 3
+_SWITCH_SECONDS = 0.0005
+"""How long a thread that computes may keep the event loop waiting, each time that it wakes."""
+_YOUNG_OBJECTS = 20_000
+"""Above what an ordinary reply holds, so that the garbage collector seldom walks a live one."""
 
 
 def reserve(host: str, port: int) -> socket.socket:
@@ -33,9 +39,12 @@ def is_loopback(listener: socket.socket) -> bool:
 
 
 def run_server(
-    database: Database, listener: socket.socket, on_ready: Callable[[str], None]
+    database: Database,
+    listener: socket.socket,
+    origins: Sequence[str],
+    on_ready: Callable[[str], None],
 ) -> None:
-    """Serve until a signal comes. `on_ready` gets the GraphQL URL once requests are accepted."""
+    """Serve until a signal comes. `on_ready` gets the server's URL once requests are accepted."""
     address, port = listener.getsockname()[:2]
     host = f"[{address}]" if ":" in address else address
 
@@ -43,14 +52,16 @@ def run_server(
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
             if self.started:
-                on_ready(f"http://{host}:{port}/graphql")
+                on_ready(f"http://{host}:{port}/")
 
     config = uvicorn.Config(
-        create_app(database, [*LOOPBACK_HOSTS, host] if is_loopback(listener) else ["*"]),
+        create_app(database, [*LOOPBACK_HOSTS, host] if is_loopback(listener) else ["*"], origins),
         lifespan="on",
         log_config=None,
         access_log=False,  # A GET's URL may hold a sequence.
         ws_max_size=limits.BODY_BYTES,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(_YOUNG_OBJECTS)
     Server(config).run([listener])

@@ -12,7 +12,6 @@ from protlore.api.context import Context, Info
 from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.errors import InputError
 from protlore.ontology import Links, Route
-from protlore.store import protein_lookup
 from protlore.terms import Aspect, Relation, format_term_id
 
 if TYPE_CHECKING:
@@ -58,19 +57,25 @@ class Term(TermAnalyses):
     def depth(self, info: Info) -> int | None:
         return info.context.release.ontology.depths.get(self.term.id)
 
-    @strawberry.field(description="For an obsolete term, the terms that GO put in its place.")
+    @strawberry.field(
+        description="For an obsolete term, the terms that GO put in its place.",
+        metadata={"items": 1},
+    )
     def replaced_by(self, info: Info) -> list["Term"]:
         return Term.all_of(info.context, self.term.replaced_by)
 
-    @strawberry.field(description="For an obsolete term, GO's suggestions. They are never applied.")
+    @strawberry.field(
+        description="For an obsolete term, GO's suggestions. They are never applied.",
+        metadata={"items": 2},
+    )
     def consider(self, info: Info) -> list["Term"]:
         return Term.all_of(info.context, self.term.consider)
 
-    @strawberry.field(description="Its edges upwards, in any aspect.")
+    @strawberry.field(description="Its edges upwards, in any aspect.", metadata={"items": 2})
     def parents(self, info: Info, relations: Relations = _PROPAGATING) -> list["TermLink"]:
         return _links(info.context, self.term.parents, relations)
 
-    @strawberry.field(description="Its edges downwards, in any aspect.")
+    @strawberry.field(description="Its edges downwards, in any aspect.", metadata={"items": 5})
     def children(self, info: Info, relations: Relations = _PROPAGATING) -> list["TermLink"]:
         return _links(info.context, info.context.release.ontology.children(self.term.id), relations)
 
@@ -86,7 +91,7 @@ class Term(TermAnalyses):
         found = info.context.release.ontology.ancestors(self.term.id, route, max_distance)
         return Term.all_of(info.context, found)
 
-    @strawberry.field(description="The terms below it, nearest first.")
+    @strawberry.field(description="The terms below it, nearest first.", metadata={"cost": 300})
     def descendants(
         self,
         info: Info,
@@ -106,7 +111,8 @@ class Term(TermAnalyses):
         return TermPage(total_count=len(found), nodes=nodes, page_info=page_info)
 
     @strawberry.field(
-        description="Proteins annotated to it or a descendant. NOT and ND don't count."
+        description="Proteins annotated to it or a descendant. NOT and ND don't count.",
+        metadata={"cost": 300},
     )
     async def proteins(
         self,
@@ -119,9 +125,7 @@ class Term(TermAnalyses):
         from protlore.api.proteins import ProteinPage
 
         ids = await annotated_proteins(info.context, self.term.id, filter)
-        return await ProteinPage.read(
-            info.context, protein_lookup.among, (ids.tolist(),), first, after
-        )
+        return await ProteinPage.among(info.context, ids, first, after)
 
     @strawberry.field(description="The architectures that are enriched for it, lowest p first.")
     async def architectures(

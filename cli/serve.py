@@ -27,6 +27,16 @@ Port = Annotated[
     int, typer.Option(min=0, max=65535, envvar="PROTLORE_PORT", help="0: any free one.")
 ]
 
+Cors = Annotated[
+    list[str] | None,
+    typer.Option(
+        envvar="PROTLORE_CORS",
+        metavar="ORIGIN",
+        help="A site whose pages may query and start jobs, such as https://portal.example.org. "
+        "* lets every site query, and none start a job.",
+    ),
+]
+
 _LOOPBACK = "127.0.0.1"
 
 
@@ -58,7 +68,7 @@ def demo(port: Port = 8000) -> None:
             manifests = [run_training(database, PRESETS["quick"], (), None)]
         if manifests[0].starter:
             console.say(STARTER_NOTICE)
-        _serve(database, listener, with_worker=True)
+        _serve(database, listener, [], with_worker=True)
 
 
 def serve(
@@ -67,14 +77,17 @@ def serve(
     ] = _LOOPBACK,
     port: Port = 8000,
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Start no model worker.")] = False,
+    cors: Cors = None,
 ) -> None:
     """Serve GraphQL, with one model worker."""
+    from protlore.api.origins import parse_origins
     from protlore.api.server import is_loopback, reserve
 
+    origins = parse_origins(cors or ())
     with reserve(host, port) as listener, store() as database:
         if not is_loopback(listener):
             console.say(f"Everyone who can reach {host} can read the store and start predictions.")
-        _serve(database, listener, with_worker=not no_worker)
+        _serve(database, listener, origins, with_worker=not no_worker)
 
 
 def worker(
@@ -101,17 +114,20 @@ def _stop_at_eof(stop: threading.Event) -> None:
     stop.set()
 
 
-def _serve(database: "Database", listener: socket.socket, *, with_worker: bool) -> None:
+def _serve(
+    database: "Database", listener: socket.socket, origins: list[str], *, with_worker: bool
+) -> None:
     from protlore.api.app import example_request
     from protlore.api.server import run_server
 
     def announce(url: str) -> None:
-        print(f"\nProtlore is serving at {url} (Ctrl-C stops it). Try:\n")
-        print(f"  {example_request(url)}\n", flush=True)
+        print(f"\nProtlore's pages are at {url}")
+        print(f"It is serving at {url}graphql (Ctrl-C stops it). Try:\n")
+        print(f"  {example_request(f'{url}graphql')}\n", flush=True)
 
     database.limit_statements(limits.STATEMENT_SECONDS)
     with (
         suppress(KeyboardInterrupt, Terminated),
         supervised_worker() if with_worker else nullcontext(),
     ):
-        run_server(database, listener, announce)
+        run_server(database, listener, origins, announce)

@@ -41,7 +41,7 @@ def ingest_annotations(
 
 
 def _proteome_ids(connection: Connection, proteome_id: int) -> Callable[[str], str]:
-    _, proteins = protein_lookup.in_proteome(connection, proteome_id)
+    proteins = protein_lookup.in_proteome(connection, proteome_id)
     find = finder(proteins)
 
     def protein_id(given: str) -> str:

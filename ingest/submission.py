@@ -97,7 +97,7 @@ def prepare(
 
 def proteome_records(connection: Connection, name: str, recipe: Recipe) -> list[JobRecord]:
     """The proteins of a proteome that have a sequence, each with its domains."""
-    _, proteins = protein_lookup.in_proteome(connection, proteomes.find(connection, name).id)
+    proteins = protein_lookup.in_proteome(connection, proteomes.find(connection, name).id)
     loaded = scans.of_proteins(connection, [protein.id for protein in proteins])
     given = {
         p.accession: (p.sequence_id, p.supplied(loaded.get(p.id)))

@@ -1,7 +1,7 @@
 """Connections to the store, and the one place where driver errors become Protlore's."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, cast
 
@@ -24,7 +24,7 @@ class Database:
         self._statement_seconds: float | None = None
         self._engine = sqlalchemy.create_engine(
             "postgresql+psycopg://",
-            creator=self.connect,
+            creator=lambda: self.connect(),
             pool_size=10,
             max_overflow=30,
             pool_pre_ping=True,
@@ -32,7 +32,9 @@ class Database:
             hide_parameters=True,
         )
 
-    def connect(self) -> psycopg.Connection[Any]:
+    def connect(
+        self, kind: type[psycopg.Connection[Any]] = psycopg.Connection
+    ) -> psycopg.Connection[Any]:
         """A driver connection outside the pool."""
         conninfo = self.conninfo()
         try:
@@ -44,7 +46,7 @@ class Database:
             ) from None
         defaults = {"connect_timeout": 10, "application_name": "protlore"}
         parameters: dict[str, Any] = {**defaults, **given, "client_encoding": "utf8"}
-        connection = psycopg.connect(**parameters)
+        connection = kind.connect(**parameters)
         if connection.info.server_version < OLDEST_VERSION * 10_000:
             connection.close()
             raise StoreError(f"Protlore needs PostgreSQL {OLDEST_VERSION} or newer.")
@@ -56,6 +58,16 @@ class Database:
             connection.execute(f"SET statement_timeout = {int(self._statement_seconds * 1000)}")
         connection.commit()
         return connection
+
+    def unpooled(self, kind: type[psycopg.Connection[Any]]) -> Connection:
+        """A connection to keep, which begins no transaction by itself."""
+        return sqlalchemy.create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: self.connect(kind),
+            poolclass=sqlalchemy.NullPool,
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+        ).connect()
 
     def limit_statements(self, seconds: float) -> None:
         """From now on, a statement that runs longer fails with a LimitError."""
@@ -120,3 +132,8 @@ def translated_errors() -> Iterator[None]:
 def driver(connection: Connection) -> psycopg.Connection[Any]:
     """The psycopg connection underneath, in the same transaction."""
     return cast(psycopg.Connection[Any], connection.connection.driver_connection)
+
+
+def int_array(numbers: Iterable[int]) -> str:
+    """A parameter to cast to an array. psycopg would convert a list item by item."""
+    return f"{{{','.join(map(str, numbers))}}}"

@@ -1,12 +1,15 @@
-"""Reads proteins: by id, by proteome, and by term."""
+"""Reads proteins: by id, by row id and by proteome."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, text
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
 
 from protlore.features import Scan
 from protlore.identifiers import finder, reference_id
+from protlore.store.database import driver, int_array
 from protlore.store.proteins import in_scope
 from protlore.supplied import Supplied
 
@@ -33,49 +36,54 @@ _COLUMNS = """
 """
 
 
+def matching(
+    connection: Connection, ids: Sequence[str], proteome_id: int | None
+) -> dict[str, list[Protein]]:
+    """The protein that each id names, if any."""
+    query = f"""
+        SELECT {_COLUMNS} FROM proteins p
+        WHERE {in_scope(proteome_id)} AND p.accession = ANY(%(ids)b)
+    """
+    if proteome_id is not None:
+        query += f"""
+            UNION SELECT {_COLUMNS} FROM proteins p
+            WHERE {in_scope(proteome_id)} AND p.uniprot = ANY(%(ids)b) ORDER BY 1
+        """
+    find = finder(_read(connection, query, {"ids": list({*ids, *map(reference_id, ids)})}))
+    return {given: [protein] for given in ids if (protein := find(given))}
+
+
 def by_ids(
     connection: Connection, ids: Sequence[str], proteome_id: int | None
 ) -> dict[str, Protein | None]:
-    query = f"""
-        SELECT {_COLUMNS} FROM proteins p
-        WHERE {in_scope(proteome_id)} AND (p.accession = ANY(:ids) OR p.uniprot = ANY(:ids))
-        ORDER BY p.id
-    """
-    rows = connection.execute(text(query), {"ids": list({*ids, *map(reference_id, ids)})})
-    find = finder([Protein(*row) for row in rows])
-    return {given: find(given) for given in ids}
+    """None for an id that is unknown, or ambiguous."""
+    found = matching(connection, ids, proteome_id)
+    return {given: own[0] if len(own := found.get(given, [])) == 1 else None for given in ids}
+
+
+def by_row_ids(connection: Connection, row_ids: Collection[int]) -> dict[int, Protein]:
+    query = f"SELECT {_COLUMNS} FROM proteins p WHERE p.id = ANY(%(ids)s::bigint[])"
+    return {row.id: row for row in _read(connection, query, {"ids": int_array(row_ids)})}
 
 
 def in_proteome(
     connection: Connection, proteome_id: int, after: int = 0, limit: int | None = None
-) -> tuple[int, list[Protein]]:
-    """The total, and the proteins whose row id is above `after`, in the order of their file."""
-    matched = f"SELECT p.id FROM proteins p WHERE {in_scope(proteome_id)}"
-    return _page(connection, matched, {}, after, limit)
-
-
-def among(
-    connection: Connection, row_ids: list[int], after: int, limit: int
-) -> tuple[int, list[Protein]]:
-    """Likewise, of those with these row ids that the store still has."""
-    matched = "SELECT id FROM proteins WHERE id = ANY(CAST(:ids AS bigint[]))"
-    return _page(connection, matched, {"ids": _literal(row_ids)}, after, limit)
-
-
-def _literal(numbers: list[int]) -> str:
-    """psycopg would convert a list item by item."""
-    return f"{{{','.join(map(str, numbers))}}}"
-
-
-def _page(
-    connection: Connection, matched: str, parameters: dict[str, Any], after: int, limit: int | None
-) -> tuple[int, list[Protein]]:
+) -> list[Protein]:
+    """Those whose row id is above `after`, in the order of their file."""
     query = f"""
-        WITH matched AS MATERIALIZED ({matched})
-        SELECT total, {_COLUMNS} FROM (SELECT count(*) AS total FROM matched) counted
-        LEFT JOIN proteins p ON p.id = ANY(ARRAY(
-            SELECT id FROM matched WHERE id > :after ORDER BY id LIMIT :limit))
-        ORDER BY p.id
+        SELECT {_COLUMNS} FROM proteins p WHERE {in_scope(proteome_id)} AND p.id > %(after)s
+        ORDER BY p.id LIMIT %(limit)s
     """
-    rows = connection.execute(text(query), parameters | {"after": after, "limit": limit}).all()
-    return rows[0].total, [Protein(*row[1:]) for row in rows if row.id is not None]
+    return _read(connection, query, {"after": after, "limit": limit})
+
+
+def existing(connection: Connection, row_ids: Collection[int]) -> NDArray[np.int64]:
+    """Those of the row ids that the store still has, ascending."""
+    query = "SELECT ARRAY(SELECT id FROM proteins WHERE id = ANY(%s::bigint[]) ORDER BY id)"
+    ((found,),) = driver(connection).execute(query, [int_array(row_ids)], binary=True)
+    return np.array(found, np.int64)
+
+
+def _read(connection: Connection, query: str, parameters: dict[str, Any]) -> list[Protein]:
+    rows = driver(connection).execute(query, parameters, binary=True).fetchall()
+    return list(map(Protein._make, rows))

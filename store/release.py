@@ -10,6 +10,7 @@ import orjson
 from sqlalchemy import Connection, text
 
 from protlore.architecture import Lexicon
+from protlore.kept import Kept
 from protlore.manifest import Manifest
 from protlore.ontology import Ontology
 from protlore.store import models, ontology, sources
@@ -19,48 +20,58 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_STATE = text("""
-    SELECT (SELECT max(loaded_at) FROM sources WHERE kind = 'ontology'),
-           ARRAY(SELECT id FROM models ORDER BY active DESC, created_at DESC),
-           id, loaded_at, (SELECT (count(*), max(loaded_at))::text FROM sources)
+_LOADS = "SELECT (count(*), max(id), max(loaded_at))::text FROM sources"
+_MODELS = "SELECT id FROM models ORDER BY active DESC, created_at DESC"
+STAMP = f"SELECT ({_LOADS}) || ARRAY({_MODELS})::text"
+_STATE = text(f"""
+    SELECT ({STAMP}), ({_LOADS}), ARRAY({_MODELS}),
+           (SELECT max(loaded_at) FROM sources WHERE kind = 'ontology'), id, loaded_at
     FROM (SELECT) once LEFT JOIN sources ON kind = 'architectures'
 """)
 _PARTS_KEPT = 4
+_KEPT_PER_BUILD = 1024, 256 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
 class Release:
+    stamp: str
+    """Changes with each load, removal and change of models."""
     ontology: Ontology
     models: list[Manifest]
     """The active one, then the others from newest to oldest."""
     lexicon: Lexicon | None
     """That of the architecture table, if there is one."""
-    _derived: dict[Hashable, Any]
+    _derived: dict[Hashable, Kept[Any]]
 
     def cached(
         self, connection: Connection, build: Callable[..., Result], *arguments: Hashable
     ) -> Result:
-        """build(connection, release, *arguments), kept until a source is loaded or removed."""
-        key = build, arguments
-        if key not in self._derived:
-            self._derived[key] = build(connection, self, *arguments)
-        result: Result = self._derived[key]
-        return result
+        """build(connection, release, *arguments), kept until a source is loaded or removed.
+
+        Waits if another thread is building it, so it is not for the event loop.
+        """
+        return self.kept(build).get(arguments, lambda: build(connection, self, *arguments))
+
+    def kept(self, build: Callable[..., Result]) -> Kept[Result]:
+        """Each function has room of its own, so that many small results push out no large one."""
+        return self._derived.get(build) or self._derived.setdefault(build, Kept(*_KEPT_PER_BUILD))
 
 
 class ReleaseCache:
     """Keeps one graph per process, and follows a new release at the price of one statement."""
 
     def __init__(self) -> None:
+        self.latest: Release | None = None
+        """What `read_in_full` gave last."""
         self._lock = threading.Lock()
         self._ontology: tuple[datetime | None, Ontology] = (None, Ontology([]))
         self._models: tuple[list[str], list[Manifest]] = ([], [])
         self._lexicon: tuple[datetime | None, Lexicon | None] = (None, None)
-        self._derived: tuple[str, dict[Hashable, Any]] = ("", {})
+        self._derived: tuple[str, dict[Hashable, Kept[Any]]] = ("", {})
         self._witnesses: dict[str, Witnesses] = {}
 
     def read(self, connection: Connection) -> Release:
-        loaded_at, model_ids, table_id, built_at, loads = connection.execute(_STATE).one()
+        stamp, loads, model_ids, loaded_at, table_id, built_at = connection.execute(_STATE).one()
         with self._lock:
             if self._ontology[0] != loaded_at:
                 self._ontology = loaded_at, ontology.read(connection)
@@ -70,7 +81,17 @@ class ReleaseCache:
                 self._lexicon = built_at, table_id and read_lexicon(connection, table_id)
             if self._derived[0] != loads:
                 self._derived = loads, {}
-            return Release(self._ontology[1], self._models[1], self._lexicon[1], self._derived[1])
+            parts = self._ontology[1], self._models[1], self._lexicon[1], self._derived[1]
+            return Release(stamp, *parts)
+
+    def read_in_full(self, connection: Connection) -> Release:
+        """With the graph's indexes built, which would else hold up a server's event loop."""
+        release = self.read(connection)
+        with self._lock:
+            release.ontology.ids_of(0)
+            release.ontology.depths.get(0)
+        self.latest = release
+        return release
 
     def witnesses(
         self, connection: Connection, parts: Sequence[tuple[str, str]]
@@ -87,6 +108,12 @@ class ReleaseCache:
                 self._witnesses = dict([*self._witnesses.items(), (key, kept)][-_PARTS_KEPT:])
             found[model_id, name] = kept
         return found
+
+    def witnesses_of(
+        self, connection: Connection, release: Release, part: tuple[str, str]
+    ) -> "Witnesses":
+        """For `Release.cached`."""
+        return self.witnesses(connection, [part])[part]
 
 
 def read_lexicon(connection: Connection, source_id: int) -> Lexicon:

@@ -46,11 +46,6 @@ def read(connection: Connection, release: Release, proteome_id: int | None) -> R
     return Roster.of(pa.concat_tables(tables))
 
 
-def rows(connection: Connection, ids: Sequence[int]) -> dict[int, protein_lookup.Protein]:
-    """By row id."""
-    return {row.id: row for row in protein_lookup.among(connection, list(ids), 0, len(ids))[1]}
-
-
 def in_taxon(connection: Connection, release: Release, taxon: int) -> ProteinIds:
     """Of the whole store, the proteins of a taxon and its descendants."""
     lists = release.cached(connection, postings.read, "taxa")

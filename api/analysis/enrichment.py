@@ -19,7 +19,7 @@ from protlore.errors import InputError
 from protlore.labels import ASPECT_NUMBERS, Labels
 from protlore.overrepresentation import Findings, overrepresented
 from protlore.population import Matches
-from protlore.store import rosters
+from protlore.store import protein_lookup, rosters
 from protlore.terms import Aspect
 from protlore.vocabulary import columns_in
 
@@ -194,7 +194,7 @@ class EnrichmentQueries:
 async def _shared_taxon(context: Context, proteins: list[strawberry.ID]) -> int:
     everyone = await population_of(context, None, None)
     matches = await matches_of(context, proteins, "proteins", None, everyone)
-    rows = await context.read(rosters.rows, matches.proteins)
+    rows = await context.read(protein_lookup.by_row_ids, matches.proteins)
     taxa = {row.taxon for row in rows.values() if row.taxon}
     if len(taxa) != 1:
         cause = "are of several taxa" if taxa else "name no reference protein with a taxon"

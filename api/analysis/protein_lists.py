@@ -1,6 +1,5 @@
 """The lists of proteins in an analysis: those it found, and the ids that it could not use."""
 
-import asyncio
 from collections.abc import Sequence
 
 import strawberry
@@ -9,7 +8,7 @@ from protlore.api.context import Context, Info
 from protlore.api.paging import PageInfo
 from protlore.api.proteins import Protein, ProteinPage
 from protlore.population import Matches
-from protlore.store import rosters
+from protlore.store import protein_lookup
 
 
 @strawberry.type(description="A gene symbol that several genes share.")
@@ -41,7 +40,7 @@ class Unmatched:
 
 
 async def proteins_of(context: Context, ids: Sequence[int]) -> list[Protein]:
-    rows = await asyncio.gather(*(context.load(rosters.rows, i) for i in context.counted(ids)))
+    rows = await context.load_all(protein_lookup.by_row_ids, context.counted(ids))
     return [Protein.of(row) for row in rows if row]
 
 

@@ -91,8 +91,8 @@ def test_without_a_model_predict_says_what_to_do(reply):
 def test_another_site_cannot_reach_the_server_through_a_browser(client):
     mutation = 'mutation { predict(fasta: "MK") { id } }'
     as_text = {"Content-Type": "text/plain"}
-    assert client.post("/graphql", json={"query": mutation}, headers=as_text).status_code == 400
-    assert client.get("/graphql", params={"query": mutation}).status_code == 400
+    assert client.post("/graphql", json={"query": mutation}, headers=as_text).status_code == 415
+    assert client.get("/graphql", params={"query": mutation}).status_code == 405
     assert client.get("/health", headers={"Host": "rebound.example"}).status_code == 400
     origin = {"Origin": "http://other.example"}
     with (

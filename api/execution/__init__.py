@@ -1,0 +1,1 @@
+"""Runs GraphQL operations with the schema's own resolvers, faster than the stock executor does."""
