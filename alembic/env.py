@@ -9,7 +9,7 @@ from protlore.store.tables import metadata
 
 
 def is_ours(name: str | None, kind: str, parents: object) -> bool:
-    return kind != "table" or not str(name).startswith("pgqueuer")
+    return kind != "table" or not str(name).startswith(("pgqueuer", "annotations_"))
 
 
 def migrate(connection: Connection) -> None:

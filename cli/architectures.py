@@ -36,13 +36,10 @@ def run_build(
     from protlore.model.scanning import predict_features
     from protlore.settings import read_settings
     from protlore.store import sources
-    from protlore.store.sources import Kind
 
     with database.snapshot() as connection:
         check_replaceable(connection, replace)
-        chosen = [
-            s for s in sources.for_training(connection, names) if s.kind != Kind.ARCHITECTURES
-        ]
+        chosen = sources.to_build_from(connection, names)
         console.say(sources.describe_choice(connection, chosen))
     with console.progress() as progress:
         predict_features(database, read_settings(), chosen, dark=dark, progress=progress)

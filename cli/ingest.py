@@ -7,6 +7,9 @@ import typer
 
 from protlore.cli.loads import (
     File,
+    LoadedOnly,
+    OnlyEvidence,
+    OnlyTaxa,
     Queue,
     Replace,
     Scope,
@@ -14,6 +17,7 @@ from protlore.cli.loads import (
     Source,
     Strict,
     open_loads,
+    read_filters,
     say_outcome,
 )
 from protlore.cli.options import Device, store
@@ -30,10 +34,17 @@ app = typer.Typer(help="Load files into the store, all or nothing.", no_args_is_
 @app.command()
 def annotations(
     files: Annotated[
-        list[Path], typer.Argument(help="GAF files, or protein/term/evidence tables.")
+        list[Path], typer.Argument(help="GAF, GPAD, or tables of protein, term and evidence.")
     ],
     proteome: Scope = None,
     evidence: Annotated[str | None, typer.Option(help="The code for rows that have none.")] = None,
+    gpi: Annotated[Path | None, typer.Option(help="A GPAD's names, taxa and isoforms.")] = None,
+    id_map: Annotated[
+        Path | None, typer.Option(help="Two columns: the files' ids, and the loaded proteins'.")
+    ] = None,
+    taxon: OnlyTaxa = None,
+    only_evidence: OnlyEvidence = None,
+    loaded_only: LoadedOnly = False,
     source: Source = None,
     replace: Replace = False,
     strict: Strict = False,
@@ -43,11 +54,12 @@ def annotations(
     from protlore.ingest.annotations import ingest_annotations
 
     code = parse_evidence(evidence) if evidence else None
+    keep = read_filters(taxon, only_evidence, loaded_only)
     with (
         store() as database,
-        open_loads(files, source, proteome, replace, strict, skipped) as loads,
+        open_loads(files, source, proteome, replace, strict, skipped, gpi, id_map) as loads,
     ):
-        for outcome in ingest_annotations(database, loads, code):
+        for outcome in ingest_annotations(database, loads, code, keep=keep, gpi=gpi, id_map=id_map):
             say_outcome(outcome)
 
 
@@ -63,6 +75,9 @@ def proteins(
     taxon: Annotated[
         int | None, typer.Option(min=1, max=2**31 - 1, help="NCBI taxon, where a header has none.")
     ] = None,
+    gene_map: Annotated[
+        Path | None, typer.Option(help="Two columns: proteins or transcripts, and their genes.")
+    ] = None,
     queue: Queue = False,
     source: Source = None,
     replace: Replace = False,
@@ -70,15 +85,15 @@ def proteins(
     skipped: Skipped = None,
     device: Device = None,
 ) -> None:
-    """Load protein sequences (FASTA)."""
+    """Load proteins: FASTA, or a UniProt flat file with its GO terms and features."""
     from protlore.ingest.proteins import ingest_proteins
 
     if reference == (proteome is not None):
         raise InputError("Give either --reference or --proteome NAME.")
     _check_queue(queue, proteome)
     with store() as database:
-        with open_loads([file], source, proteome, replace, strict, skipped) as loads:
-            say_outcome(ingest_proteins(database, loads[0], taxon))
+        with open_loads([file], source, proteome, replace, strict, skipped, gene_map) as loads:
+            say_outcome(ingest_proteins(database, loads[0], taxon, gene_map))
         if proteome is not None:
             predict_proteome(database, proteome, queue, device)
 
@@ -90,6 +105,7 @@ def domains(
     interpro2go: Annotated[
         Path | None, typer.Option(help="Also store its GO terms, as IEA.")
     ] = None,
+    loaded_only: LoadedOnly = False,
     queue: Queue = False,
     source: Source = None,
     replace: Replace = False,
@@ -102,8 +118,8 @@ def domains(
 
     _check_queue(queue, proteome)
     with store() as database:
-        with open_loads(files, source, proteome, replace, strict, skipped) as loads:
-            for outcome in ingest_domains(database, loads, interpro2go):
+        with open_loads(files, source, proteome, replace, strict, skipped, interpro2go) as loads:
+            for outcome in ingest_domains(database, loads, interpro2go, loaded_only=loaded_only):
                 say_outcome(outcome)
         if proteome is not None:
             predict_proteome(database, proteome, queue, device)
@@ -155,7 +171,10 @@ def interactions(
     """Load a STRING network."""
     from protlore.ingest.interactions import ingest_interactions
 
-    with store() as database, open_loads([links], source, None, replace, strict, skipped) as loads:
+    with (
+        store() as database,
+        open_loads([links], source, None, replace, strict, skipped, aliases, sequences) as loads,
+    ):
         say_outcome(ingest_interactions(database, loads[0], aliases, sequences, min_score))
 
 

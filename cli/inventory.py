@@ -1,4 +1,4 @@
-"""protlore status and source"""
+"""protlore status, source and proteome"""
 
 import json
 from typing import Annotated
@@ -54,8 +54,45 @@ def list_sources(as_json: Json = False) -> None:
 @source_app.command()
 def remove(name: Annotated[str, typer.Argument(help="As `source list` shows it.")]) -> None:
     """Remove a source's data. Models and cached predictions stay."""
+    from protlore.ingest.load import loading
     from protlore.store import sources
 
-    with store() as database, database.transaction() as connection:
+    with store() as database, loading(database) as connection:
         removed = sources.remove(connection, name)
     console.say(f"Removed {removed.label}.")
+
+
+@proteome_app.command("list")
+def list_proteomes(as_json: Json = False) -> None:
+    """Show each proteome, with its counts and sources."""
+    from protlore.store import inventory
+    from protlore.store.release import ReleaseCache
+
+    with store() as database, database.snapshot() as connection:
+        release = ReleaseCache().read(connection)
+        loaded = inventory.all_sources(connection, release)
+        rows = [
+            (
+                own.name,
+                own.taxon,
+                *inventory.proteome_size(connection, release, own.id),
+                [source.name for source in loaded if source.proteome_id == own.id],
+            )
+            for own in inventory.all_proteomes(connection, release)
+        ]
+    names = "name", "taxon", "proteins", "genes", "sources"
+    if as_json:
+        print(json.dumps([dict(zip(names, row, strict=True)) for row in rows], indent=2))
+    else:
+        console.print_table([names, *((*row[:-1], ", ".join(row[-1])) for row in rows)])
+
+
+@proteome_app.command("remove")
+def remove_proteome(name: Annotated[str, typer.Argument(help="The proteome's name.")]) -> None:
+    """Remove a proteome with all its sources. Cached predictions stay."""
+    from protlore.ingest.load import loading
+    from protlore.store import sources
+
+    with store() as database, loading(database) as connection:
+        removed = sources.remove_proteome(connection, name)
+    console.say(f"Removed {', '.join(source.label for source in removed)}.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from protlore.errors import InputError
-from protlore.evidence import parse_evidence
+from protlore.evidence import GROUPS, parse_evidence
 from protlore.methods import Method
 
 if TYPE_CHECKING:
@@ -47,7 +47,10 @@ def methods(text: str | None) -> list[Method] | None:
 
 
 def evidence_codes(text: str | None) -> list[str] | None:
-    return sorted(set(map(parse_evidence, items(text) or ()))) or None
+    """Of a list of codes, and of groups such as `experimental`."""
+    groups = {group.value: codes for group, codes in GROUPS.items()}
+    given = (groups.get(own.lower().replace("-", "_")) or [own] for own in items(text) or ())
+    return sorted({parse_evidence(code) for codes in given for code in codes}) or None
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def build_architectures(
     with database.transaction() as connection:
         locks.take(connection, locks.Lock.LOAD)
         earlier, graph = check_replaceable(connection, replace), ontology.require(connection)
-        chosen = [s for s in sources.for_training(connection, source_names) if s != earlier]
+        chosen = sources.to_build_from(connection, source_names)
         progress("Reading the proteins", 0, 1)
         corpus = Corpus(training_data.annotated_proteins(connection, chosen, dark=dark))
         term_ids = live_ids(np.unique(corpus.term_ids).tolist(), graph)

@@ -1,73 +1,80 @@
 """Loads InterProScan output and protein2ipr, with the GO terms that come with the domains."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from sqlalchemy import Connection
 
+from protlore.batching import in_parts
 from protlore.features import DARK_ANALYSES, ENTRY
-from protlore.formats.annotations import read_annotations
 from protlore.formats.domains import read_domains
 from protlore.formats.domains.location import Location
 from protlore.formats.interpro2go import read_interpro2go
-from protlore.formats.text import Text, open_blocks
+from protlore.formats.text import Text
 from protlore.identifiers import reference_id
-from protlore.ingest.load import Load, Outcome, digest_of, run_loads
+from protlore.ingest.annotations import gaf_line, load_derived
+from protlore.ingest.load import Load, Outcome, companion, digests, loading, run_loads
 from protlore.matching import Known, Matcher
 from protlore.report import Report
-from protlore.store import annotation_load, ontology, scans
+from protlore.store import proteins, scans
 from protlore.store.database import Database
 from protlore.store.sources import Kind
 from protlore.terms import format_term_id
-
-Item = TypeVar("Item")
 
 _AT_ONCE = 20_000
 _INTERPRO2GO = "GO_REF:0000002"
 
 
 def ingest_domains(
-    database: Database, loads: Sequence[Load], interpro2go: Path | None = None
+    database: Database,
+    loads: Sequence[Load],
+    interpro2go: Path | None = None,
+    *,
+    loaded_only: bool = False,
 ) -> list[Outcome]:
-    """All the files or none. `interpro2go` gives GO terms to the entries."""
+    """All the files or none. `interpro2go` gives GO terms to the entries.
+
+    With `loaded_only`, a table's rows about other proteins are passed over unread.
+    """
     mapping: Mapping[str, set[int]] = {}
-    options = {"interpro2go": digest_of(interpro2go)} if interpro2go else {}
     if interpro2go:
-        with open_blocks(interpro2go) as blocks:
-            mapping = read_interpro2go(blocks, own := Report(loads[0].report.strict))
-        loads[0].report.notes += own.describe(interpro2go.name)
+        with companion(interpro2go, loads[0]) as (text, own):
+            mapping = read_interpro2go(text, own)
 
     def write(load: Load, text: Text, source_id: int, proteome_id: int | None) -> None:
         report, loader = load.report, scans.ScanLoader(connection)
         libraries, matched, has_terms = set[str](), 0, False
-        for part in _in_parts(read_domains(text, report)):
+        wanted = partial(_loaded, connection, proteome_id) if loaded_only else None
+        for part in in_parts(read_domains(text, report, wanted), _AT_ONCE):
             libraries.update(location.feature.library for location in part if location.feature)
             part = [_with_terms(location, mapping) for location in part] if mapping else part
             found = list(_matched(connection, part, proteome_id, report))
             loader.stage(found)
             matched += sum(location.feature is not None for location, _ in found)
             has_terms = has_terms or any(location.term_ids for location, _ in found)
-        report.stored, proteins = loader.store(source_id, DARK_ANALYSES & libraries)
+        report.stored, count = loader.store(source_id, DARK_ANALYSES & libraries)
         report.duplicates = matched - report.stored
-        if not proteins:
+        if not count:
             raise report.nothing_usable("no domain belongs to a protein that is loaded here.")
         report.notes.append(
-            f"It describes {proteins:,} proteins, by {', '.join(sorted(libraries)) or 'no match'}."
+            f"It describes {count:,} proteins, by {', '.join(sorted(libraries)) or 'no match'}."
         )
         if has_terms:
-            report.notes.append(_load_terms(connection, loader, source_id, proteome_id))
+            load_derived(
+                connection, _gaf_lines(loader, proteome_id), source_id, proteome_id, report
+            )
         loader.close(source_id)
 
-    with database.transaction() as connection:
+    options = digests(interpro2go=interpro2go) | ({"loaded_only": True} if loaded_only else {})
+    with loading(database) as connection:
         return run_loads(connection, loads, Kind.DOMAINS, options, write)
 
 
-def _in_parts(items: Iterable[Item]) -> Iterator[list[Item]]:
-    rest = iter(items)
-    while part := list(islice(rest, _AT_ONCE)):
-        yield part
+def _loaded(connection: Connection, proteome_id: int | None, ids: Collection[str]) -> set[str]:
+    stored = {given: given if proteome_id else reference_id(given) for given in ids}
+    found = proteins.with_sequence(connection, stored.values(), proteome_id)
+    return {given for given, own in stored.items() if own in found}
 
 
 def _with_terms(location: Location, mapping: Mapping[str, set[int]]) -> Location:
@@ -84,22 +91,10 @@ def _matched(
     return Matcher([Known(*row) for row in rows]).matched(part, report)
 
 
-def _load_terms(
-    connection: Connection, loader: scans.ScanLoader, source_id: int, proteome_id: int | None
-) -> str:
-    """As IEA rows of a GAF, so that they pass the checks that any annotation does."""
+def _gaf_lines(loader: scans.ScanLoader, proteome_id: int | None) -> Iterator[str]:
     database = "UniProtKB" if proteome_id is None else "local"
-
-    def lines() -> Iterator[str]:
-        for accession, term_id, origins in loader.annotations():
-            entries = [f"InterPro:{name}" for name in origins if ENTRY.fullmatch(name)]
-            reference, support = _INTERPRO2GO if entries else "", "|".join(entries or origins)
-            start = database, accession, "", "", format_term_id(term_id), reference, "IEA", support
-            yield "\t".join([*start, "", "", "", "protein", "", "", "InterPro"])
-
-    own = Report()
-    graph = ontology.require(connection)
-    rows = read_annotations(_in_parts(lines()), graph, own, str, scoped=True)
-    stored, _ = annotation_load.load(connection, source_id, proteome_id, rows)
-    unusable = "".join(f"; {n:,} left out ({cause})" for cause, n in own.skipped.counts.items())
-    return f"Its GO terms are stored as {stored:,} IEA annotations{unusable}."
+    for accession, term_id, origins in loader.annotations():
+        entries = [f"InterPro:{name}" for name in origins if ENTRY.fullmatch(name)]
+        start = database, accession, format_term_id(term_id), "IEA", "InterPro"
+        reference, support = _INTERPRO2GO if entries else "", "|".join(entries or origins)
+        yield gaf_line(*start, reference=reference, support=support)

@@ -5,10 +5,9 @@ from pathlib import Path
 from protlore.errors import InputError
 from protlore.formats.fasta import read_entries, read_fasta
 from protlore.formats.string_db import read_aliases, read_links
-from protlore.formats.text import Text, open_blocks
-from protlore.ingest.load import Load, Outcome, digest_of, run_load
+from protlore.formats.text import Text
+from protlore.ingest.load import Load, Outcome, companion, digests, run_load
 from protlore.interactions import Interactions
-from protlore.report import Report
 from protlore.store import protein_lookup, sources
 from protlore.store.database import Database
 from protlore.store.sources import Kind
@@ -26,9 +25,8 @@ def ingest_interactions(
 
     def write(text: Text, source_id: int, proteome_id: int | None) -> None:
         nodes, edges = read_links(text, report, cutoff)
-        with open_blocks(aliases, load.progress) as blocks:
-            accessions = read_aliases(blocks, own := Report(report.strict), nodes)
-        report.notes += own.describe(aliases.name)
+        with companion(aliases, load) as (blocks, own):
+            accessions = read_aliases(blocks, own, nodes)
         residues = _sequences(sequences, load, nodes) if sequences else [""] * len(nodes)
         network = Interactions(list(nodes), edges, accessions, residues)
         sources.attach(connection, source_id, network.to_bytes())
@@ -39,18 +37,16 @@ def ingest_interactions(
             f"and {present:,} are reference proteins here."
         )
 
-    options = {"aliases": digest_of(aliases), "sequences": sequences and digest_of(sequences)}
+    options = digests(aliases=aliases, sequences=sequences)
     with database.transaction() as connection:
         return run_load(connection, load, Kind.INTERACTIONS, options | {"cutoff": cutoff}, write)
 
 
 def _sequences(path: Path, load: Load, nodes: dict[str, int]) -> list[str]:
-    report = Report(load.report.strict)
-    with open_blocks(path, load.progress) as blocks:
+    with companion(path, load) as (blocks, report):
         entries = read_entries(read_fasta(blocks), report)
         found = {entry.id: entry.sequence.residues for entry in entries if entry.id in nodes}
         if not found:
             raise InputError("no sequence has an id of the links. Use STRING's own sequences file.")
-    report.stored, report.filtered = len(found), report.stored - len(found)
-    load.report.notes += report.describe(path.name)
+        report.stored, report.filtered = len(found), report.stored - len(found)
     return [found.get(node, "") for node in nodes]

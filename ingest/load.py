@@ -1,7 +1,8 @@
 """What all loads share: one transaction, one at a time, and the rules for naming a source."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,11 +12,26 @@ from sqlalchemy import Connection
 
 from protlore import limits
 from protlore.errors import ConflictError, InputError
-from protlore.formats.text import Text, open_blocks
+from protlore.formats.kinds import Format, refuse_others
+from protlore.formats.text import Text, is_stream, name_of, open_blocks
 from protlore.progress import Progress, silent
 from protlore.report import Report
-from protlore.store import locks, proteomes, sources
+from protlore.store import annotation_tables, locks, postings, proteins, proteomes, sources
+from protlore.store.database import Database
 from protlore.store.sources import Kind, Source
+
+_RELEASES = Kind.ONTOLOGY, Kind.TAXONOMY
+"""A new one takes the old one's place unasked."""
+_FORMATS = {
+    Kind.ONTOLOGY: [Format.OBO],
+    Kind.SLIM: [Format.OBO],
+    Kind.ANNOTATIONS: [Format.GAF, Format.GPAD],
+    Kind.PROTEINS: [Format.FASTA, Format.UNIPROT],
+    Kind.DOMAINS: [Format.DOMAINS],
+    Kind.HMMS: [Format.HMMS],
+    Kind.INTERACTIONS: [Format.STRING],
+    Kind.ARCHITECTURES: [],
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +48,7 @@ class Load:
 
     @property
     def name(self) -> str:
-        return self.source or self.path.name
+        return self.source or ("stdin" if is_stream(self.path) else self.path.name)
 
 
 class Outcome(NamedTuple):
@@ -45,39 +61,59 @@ Writer = Callable[[Text, int, int | None], None]
 """Stores a file's lines under a source id and a proteome id."""
 
 
+@contextmanager
+def loading(database: Database) -> Iterator[Connection]:
+    """A transaction that may replace or remove annotations. Their space is given back after it."""
+    with database.transaction() as connection:
+        yield connection
+    annotation_tables.sweep(database)
+
+
 def run_load(
     connection: Connection, load: Load, kind: Kind, options: dict[str, Any], write: Writer
 ) -> Outcome:
-    """Call `write` unless the store has these bytes, then drop the sources that they replace."""
+    """Call `write` unless the store has these bytes, then drop the sources that they replace.
+
+    A pipe's digest is known only at its end, so it is loaded first, and undone if need be.
+    """
+    is_piped, hasher = is_stream(load.path), hashlib.sha256()
+    digest = "" if is_piped else _digest_of(load.path)
     name = _checked_name(load.name, "source")
-    digest = digest_of(load.path)
     locks.take(connection, locks.Lock.LOAD)
     peers = [s for s in sources.list_all(connection) if s.proteome == load.proteome]
-    twins = [s for s in peers if (s.kind, s.sha256, s.options) == (kind, digest, options)]
-    if twins and not load.replace:
-        return Outcome(twins[0].name, None)
-    replaced = [s for s in peers if s in twins or s.name == name or _only_one(s, kind)]
-    for source in replaced:
-        _check_replaceable(source, kind, load)
-    proteome_id = None
-    if load.proteome is not None:
-        find = proteomes.ensure if kind is Kind.PROTEINS else proteomes.find
-        proteome_id = find(connection, _checked_name(load.proteome, "proteome")).id
-    source_id = sources.add(
-        connection,
-        name=name,
-        proteome_id=proteome_id,
-        kind=kind.value,
-        sha256=digest,
-        options=options,
-        starter=load.starter,
-    )
-    with open_blocks(load.path, load.progress) as blocks:
-        write(blocks, source_id, proteome_id)
-    for source in replaced:
+
+    def twins() -> list[Source]:
+        return [s for s in peers if (s.kind, s.sha256, s.options) == (kind, digest, options)]
+
+    def predecessors() -> list[Source]:
+        found = [s for s in peers if s in twins() or s.name == name or _only_one(s, kind)]
+        for source in found:
+            _check_replaceable(source, kind, load)
+        return found
+
+    if not is_piped:
+        if twins() and not load.replace:
+            return Outcome(twins()[0].name, None)
+        predecessors()
+    with connection.begin_nested() as attempt:
+        source_id, proteome_id = _add_source(connection, load, kind, options)
+        with open_blocks(load.path, load.progress, hasher.update if is_piped else None) as text:
+            if kind in _FORMATS:
+                refuse_others(text.head, _FORMATS[kind])
+            write(text, source_id, proteome_id)
+        if is_piped:
+            digest = hasher.hexdigest()
+            name = load.source or f"{name}-{digest[:8]}"
+            if twins() and not load.replace:
+                attempt.rollback()
+                return Outcome(twins()[0].name, None)
+    if kind in (Kind.PROTEINS, Kind.ANNOTATIONS):
+        proteins.settle(connection, source_id)
+        postings.index_proteins(connection, source_id)
+    for source in predecessors():
+        load.report.notes.append(_describe_change(connection, source, source_id))
         sources.drop(connection, source)
-        load.report.notes.append(f"It replaces the earlier load of {source.name}.")
-    sources.record(connection, source_id, load.report)
+    sources.record(connection, source_id, load.report, name=name, sha256=digest)
     return Outcome(name, load.report)
 
 
@@ -94,10 +130,54 @@ def run_loads(
     return [run_load(connection, load, kind, options, partial(write, load)) for load in loads]
 
 
+@contextmanager
+def companion(path: Path, load: Load) -> Iterator[tuple[Text, Report]]:
+    """A further file of a load, such as a map. Its account goes into the load's notes."""
+    own = Report(load.report.strict, load.report.on_skip, file=path)
+    with open_blocks(path, load.progress) as text:
+        yield text, own
+    load.report.notes += own.describe(path.name)
+
+
+def digests(**companions: Path | None) -> dict[str, object]:
+    """For a source's options, so that a load with another map or table is another load."""
+    return {name: _digest_of(path) for name, path in companions.items() if path}
+
+
+def _add_source(
+    connection: Connection, load: Load, kind: Kind, options: dict[str, Any]
+) -> tuple[int, int | None]:
+    proteome_id = None
+    if load.proteome is not None:
+        find = proteomes.ensure if kind is Kind.PROTEINS else proteomes.find
+        proteome_id = find(connection, _checked_name(load.proteome, "proteome")).id
+    source_id = sources.add(
+        connection,
+        name=load.name,
+        proteome_id=proteome_id,
+        kind=kind.value,
+        sha256="",
+        options=options,
+        starter=load.starter,
+    )
+    return source_id, proteome_id
+
+
+def _describe_change(connection: Connection, earlier: Source, source_id: int) -> str:
+    said = f"It replaces the earlier load of {earlier.name}."
+    if earlier.kind in (Kind.PROTEINS, Kind.ANNOTATIONS):
+        new, gone, changed = proteins.changes(connection, earlier.id, source_id)
+        said += f" Proteins: {new:,} new, {gone:,} gone"
+        said += f", {changed:,} with another sequence." if earlier.kind == Kind.PROTEINS else "."
+    if any(counts := sources.pair_changes(connection, earlier.id, source_id)):
+        said += " Pairs of protein and GO id: {:,} new, {:,} gone, {:,} kept.".format(*counts)
+    return said
+
+
 def _only_one(source: Source, kind: Kind) -> bool:
-    """A store has one ontology, HMM library and architecture table, and a proteome one FASTA."""
+    """Of these kinds a store has one source, as a proteome has one of proteins."""
     return source.kind == kind and (
-        kind in (Kind.ONTOLOGY, Kind.HMMS, Kind.ARCHITECTURES)
+        kind in (*_RELEASES, Kind.HMMS, Kind.ARCHITECTURES)
         or (kind is Kind.PROTEINS and source.proteome is not None)
     )
 
@@ -107,7 +187,7 @@ def _check_replaceable(source: Source, kind: Kind, load: Load) -> None:
         raise ConflictError(
             f"The source {source.label} holds {source.kind}. Choose another name with --source."
         )
-    if load.replace or source.is_built or (kind is Kind.ONTOLOGY and source.name != load.name):
+    if load.replace or source.is_built or (kind in _RELEASES and source.name != load.name):
         return
     if kind in (Kind.HMMS, Kind.ARCHITECTURES):
         raise ConflictError(
@@ -131,8 +211,8 @@ def _checked_name(name: str, what: str) -> str:
     return name
 
 
-def digest_of(path: Path) -> str:
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file. A load reads it twice, so save it first.")
+def _digest_of(path: Path) -> str:
+    if is_stream(path):
+        raise InputError(f"{name_of(path)} is read twice, so it cannot be a pipe. Save it first.")
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -98,7 +98,7 @@ def _add_architectures(
     connection: Connection, chosen: list[Source], dark: bool, data: TrainingData
 ) -> None:
     by_kind = {source.kind: source for source in chosen}
-    if Kind.DOMAINS not in by_kind and Kind.HMMS not in by_kind:
+    if not any(source.has(Kind.DOMAINS) or source.has(Kind.HMMS) for source in chosen):
         return
     labelled, scans = {protein.id for protein in data.proteins}, dict[int, Scan]()
 

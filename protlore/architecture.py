@@ -13,6 +13,7 @@ import numpy as np
 
 from protlore.errors import InputError
 from protlore.features import (
+    ANY_LIBRARY,
     DARK_ANALYSES,
     DISORDER,
     DOMAIN_NAME,
@@ -22,6 +23,7 @@ from protlore.features import (
     OUTSIDE,
     PHOBIUS,
     SIGNAL,
+    UNIPROT,
     Feature,
     Scan,
     canonical_accession,
@@ -126,7 +128,8 @@ class Lexicon:
         return Architecture(Level.FULL, domains, tuple(own))
 
     def _name(self, feature: Feature) -> str | None:
-        if self._libraries and feature.library not in self._libraries:
+        is_entry = feature.interpro and ANY_LIBRARY in (feature.library, *self._libraries)
+        if self._libraries and feature.library not in self._libraries and not is_entry:
             return None
         given = self.domains.get(feature.signature) or feature.interpro or feature.signature
         return given if given in self._names else None
@@ -154,11 +157,16 @@ class Lexicon:
 
 def dark_labels(scan: Scan) -> tuple[str, ...]:
     labels, sides, disorder = set[str](), set[str](), []
-    for _, signature, _, start, end, _, _ in scan.features:
+    for library, signature, _, start, end, _, _ in scan.features:
         if signature == DISORDER:
             disorder.append((start, end))
         elif signature in (HELIX, SIGNAL):
             labels.add("transmembrane" if signature == HELIX else "signal")
+            # Phobius gives the rest of a secreted protein a region, and UniProt does not.
+            if (library, signature) == (UNIPROT, SIGNAL) and (
+                scan.length or 0
+            ) - end >= _LONG_REGION:
+                sides.add("extracellular")
         elif signature in (INSIDE, OUTSIDE) and end - start + 1 >= _LONG_REGION:
             sides.add("cytoplasmic" if signature == INSIDE else "extracellular")
     if "transmembrane" not in labels:

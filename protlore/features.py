@@ -21,6 +21,11 @@ DOMAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_:.\-]{0,63}")
 RESIDUE_NETWORK = "Protlore"
 """The library of the features that stand in for Phobius's and MobiDB-lite's."""
 
+UNIPROT = "UniProt"
+"""Likewise, of those in UniProt's entries."""
+ANY_LIBRARY = "InterPro"
+"""That of an entry which is given without its signature."""
+
 # Each library's name here, its other spellings, and the pattern of its accessions.
 _LIBRARIES = {
     "AntiFam": ((), r"ANF\d"),
@@ -46,12 +51,12 @@ _LIBRARIES = {
 }
 _OTHER_LIBRARY = "other"
 _NOT_A_DOMAIN = re.compile(
-    f"{PHOBIUS}|{MOBIDB}|{RESIDUE_NETWORK}|Coils|signalp|(deep)?tmhmm|tmbed", re.I
+    f"{PHOBIUS}|{MOBIDB}|{RESIDUE_NETWORK}|{UNIPROT}|Coils|signalp|(deep)?tmhmm|tmbed", re.I
 )
 
 
 class Feature(NamedTuple):
-    """Positions count from 1 and are inclusive."""
+    """Positions count from 1 and are inclusive. Both are 0 where the file gave none."""
 
     library: str
     signature: str

@@ -1,7 +1,7 @@
 """Which proteins have a term, a taxon or a word: lists that each load leaves, kept in memory."""
 
-import re
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,61 +9,97 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Index = Literal["terms", "taxa", "words"]
+from protlore.evidence import UNKNOWN
+
+Index = Literal["terms", "references", "taxa", "words"]
 ProteinIds = NDArray[np.uint32]
 """Row ids of proteins, ascending and distinct unless a function says otherwise."""
 
-_PROTEINS = pa.field("proteins", pa.list_(pa.uint32()))
-SCHEMAS: dict[Index, pa.Schema] = {
-    "terms": pa.schema([("term_id", pa.int32()), ("evidence", pa.string()), _PROTEINS]),
-    "taxa": pa.schema([("taxon", pa.int32()), _PROTEINS]),
-    "words": pa.schema([("word", pa.string()), _PROTEINS]),
+KEYS: dict[Index, dict[str, pa.DataType]] = {
+    "terms": {
+        "term_id": pa.int32(),
+        "evidence": pa.string(),
+        "negated": pa.bool_(),
+        "qualifier": pa.string(),
+        "assigned_by": pa.string(),
+    },
+    "references": {"reference": pa.string()},
+    "taxa": {"taxon": pa.int32()},
+    "words": {"word": pa.string()},
 }
+"""A missing text is ''. `terms` has an entry for every annotation, so it also counts them."""
+
+_BETWEEN_WORDS = r"[^\pL\pN]+"
 
 
 class Postings:
     """One index of the whole store. A key may have several lists, one from each part of a load."""
 
     def __init__(self, index: Index, parts: Iterable[pa.Table]) -> None:
-        self._lists = pa.concat_tables([SCHEMAS[index].empty_table(), *parts])
+        self.lists = pa.concat_tables([_schema(index).empty_table(), *parts]).combine_chunks()
+
+    def of_terms(self, term_ids: Collection[int]) -> pa.Table:
+        """The lists of these GO ids, as given."""
+        order, keys = self._by_term
+        wanted = np.unique(np.fromiter(term_ids, np.int32, len(term_ids)))
+        starts = np.searchsorted(keys, wanted)
+        sizes = np.searchsorted(keys, wanted, "right") - starts
+        places = np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
+        return self.lists.take(order[places])
 
     def annotated_to(
         self, term_ids: Collection[int], evidence: Collection[str] | None = None
     ) -> ProteinIds:
-        """Those with a positive annotation to one of these ids as given. '' is no evidence code."""
-        return self._union(pc.and_(self._among("term_id", term_ids), self._by(evidence)))
+        """Those with a positive annotation to one of these GO ids, as given."""
+        return union(_positive(self.of_terms(term_ids), evidence))
 
     def pairs(
         self, evidence: Collection[str] | None = None
     ) -> tuple[ProteinIds, NDArray[np.int32]]:
         """The protein and the GO id, as given, of positive annotations: unordered, with repeats."""
-        lists = self._lists.filter(self._by(evidence))
+        lists = _positive(self.lists, evidence)
         sizes = pc.list_value_length(lists["proteins"]).to_numpy()
-        return pc.list_flatten(lists["proteins"]).to_numpy(), lists["term_id"].to_numpy().repeat(
-            sizes
-        )
+        return _entries(lists), lists["term_id"].to_numpy().repeat(sizes)
 
     def in_taxa(self, taxa: Collection[int]) -> ProteinIds:
         """Those that any source places in one of these very taxa."""
-        return self._union(self._among("taxon", taxa))
+        wanted = pa.array(list(taxa), pa.int32())
+        return union(self.lists.filter(pc.is_in(self.lists["taxon"], wanted)))
 
     def with_word(self, word: str, *, prefix: bool = False) -> ProteinIds:
         """Those with this word, as `words_of` gives it, in a name or gene from any source."""
-        words = self._lists["word"]
-        return self._union(pc.starts_with(words, word) if prefix else pc.equal(words, word))
+        words = self.lists["word"]
+        return union(
+            self.lists.filter(pc.starts_with(words, word) if prefix else pc.equal(words, word))
+        )
 
-    def _among(self, column: str, values: Collection[object]) -> pa.ChunkedArray:
-        keys = self._lists[column]
-        return pc.is_in(keys, pa.array(list(values), keys.type))
+    @cached_property
+    def _by_term(self) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+        keys = self.lists["term_id"].to_numpy()
+        order = np.argsort(keys)
+        return order, keys[order]
 
-    def _by(self, evidence: Collection[str] | None) -> pa.ChunkedArray:
-        if evidence is None:
-            return pc.is_valid(self._lists["evidence"])
-        return self._among("evidence", evidence)
 
-    def _union(self, chosen: pa.ChunkedArray) -> ProteinIds:
-        ids = pc.list_flatten(self._lists["proteins"].filter(chosen)).to_numpy()
-        return distinct(ids)
+def grouped(index: Index, rows: pa.Table) -> pa.Table:
+    """Lists from rows that have the index's keys and `protein_id`."""
+    how = "list" if index == "terms" else "distinct"
+    lists = rows.group_by(list(KEYS[index]), use_threads=False).aggregate([("protein_id", how)])
+    return lists.rename_columns({f"protein_id_{how}": "proteins"}).cast(_schema(index))
+
+
+def word_rows(protein_ids: pa.Array, texts: pa.Array) -> pa.Table:
+    words = _split(texts)
+    owners = protein_ids.take(pc.list_parent_indices(words))
+    rows = pa.table({"word": pc.list_flatten(words), "protein_id": owners})
+    return rows.filter(pc.not_equal(rows["word"], ""))
+
+
+def words_of(text: str) -> list[str]:
+    return [word for word in _split(pa.array([text]))[0].as_py() if word]
+
+
+def union(lists: pa.Table) -> ProteinIds:
+    return distinct(_entries(lists))
 
 
 def distinct(ids: NDArray[np.integer]) -> ProteinIds:
@@ -75,5 +111,20 @@ def distinct(ids: NDArray[np.integer]) -> ProteinIds:
     return np.flatnonzero(marked).astype(np.uint32)
 
 
-def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
+def _schema(index: Index) -> pa.Schema:
+    return pa.schema(KEYS[index] | {"proteins": pa.list_(pa.uint32())})
+
+
+def _split(texts: pa.Array) -> pa.Array:
+    return pc.split_pattern_regex(pc.utf8_lower(texts), _BETWEEN_WORDS)
+
+
+def _entries(lists: pa.Table) -> ProteinIds:
+    return np.asarray(pc.list_flatten(lists["proteins"]).to_numpy())
+
+
+def _positive(lists: pa.Table, evidence: Collection[str] | None) -> pa.Table:
+    chosen = pc.and_not(pc.not_equal(lists["evidence"], UNKNOWN), lists["negated"])
+    if evidence is not None:
+        chosen = pc.and_(chosen, pc.is_in(lists["evidence"], pa.array(list(evidence), pa.string())))
+    return lists.filter(chosen)

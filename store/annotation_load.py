@@ -1,58 +1,156 @@
-"""Writes annotations."""
+"""Writes annotations.
+
+A load is copied into a table of its own and indexed there. A large one then becomes a child of
+`annotations`, which blocks no reader. A small one is moved into `annotations` itself, so that
+queries have few tables to visit. An interrupted load's table goes with its transaction.
+"""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 from sqlalchemy import Connection, text
 
-from protlore.store import bulk, proteins
+from protlore.batching import prefetched
+from protlore.postings import KEYS
+from protlore.store import annotation_tables, bulk, postings, proteins
 from protlore.store.tables import annotations
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+_GIVEN = [c.name for c in annotations.c if c.name not in ("protein_id", "source_id")]
+_COLUMNS = ", ".join(["protein_id", "source_id", *_GIVEN])
+_IDENTITY = ", ".join(name for name in _GIVEN if name not in ("line", "term_id"))
+_TELLING = "live_term_id evidence reference with_from extension product_form assigned_by date"
+"""Columns that tell nearly all different rows of a protein apart."""
+
+
+class Loaded(NamedTuple):
+    """Counts of input lines."""
+
+    stored: int
+    duplicates: int
+
+
+class _Block(NamedTuple):
+    rows: pa.Table
+    proteins: pa.Table
+    owners: NDArray[np.int32]
+    """Each row's place in `proteins`."""
+    is_echo: NDArray[np.bool_]
+    """Whether an earlier row of the block may be the same."""
+    encoded: pa.Array
 
 
 def load(
-    connection: Connection, source_id: int, proteome_id: int | None, blocks: Iterable["pa.Table"]
-) -> tuple[int, int]:
-    """Returns the number of rows stored, and of those that repeated an earlier one."""
-    columns = [c.name for c in annotations.c if c.name not in ("protein_id", "source_id")]
-    connection.execute(
-        text(f"""
-            CREATE TEMP TABLE given AS
-            SELECT symbol AS protein, term_id AS live_term_id, {", ".join(columns)}
-            FROM annotations WITH NO DATA
-        """)
+    connection: Connection, source_id: int, proteome_id: int | None, tables: Iterable[pa.Table]
+) -> Loaded:
+    """Rows that are equal once their GO ids are resolved are stored once."""
+    loader = _Loader(connection, source_id, proteome_id)
+    with prefetched(_prepared(table) for table in tables if len(table)) as blocks:
+        for block in blocks:
+            loader.add(block)
+    return loader.finish()
+
+
+class _Loader:
+    """Rows that may repeat another wait in `doubtful`. In a file grouped by protein, few do."""
+
+    def __init__(self, connection: Connection, source_id: int, proteome_id: int | None) -> None:
+        self._connection, self._source_id, self._proteome_id = connection, source_id, proteome_id
+        self._table = annotation_tables.create(connection, source_id)
+        connection.execute(text("CREATE TEMP TABLE doubtful (LIKE annotations)"))
+        self._indexes = [postings.Writer(connection, source_id, i) for i in ("terms", "references")]
+        self._is_seen = np.zeros(0, bool)
+        self._successors: dict[int, int] = {}
+        self._lines = self._rows = 0
+
+    def add(self, block: _Block) -> None:
+        ids = proteins.describe_batch(
+            self._connection, self._source_id, self._proteome_id, block.proteins
+        )
+        if ids.max() >= len(self._is_seen):
+            self._is_seen = np.pad(self._is_seen, (0, int(ids.max()) + 1))
+        is_doubtful = block.is_echo | self._is_seen[ids][block.owners]
+        self._is_seen[ids] = True
+        starts = pa.array([f"{id_}\t{self._source_id}" for id_ in ids.tolist()]).take(block.owners)
+        lines = pc.binary_join_element_wise(starts, block.encoded, "\t")
+        for table, chosen in (self._table, ~is_doubtful), ("doubtful", is_doubtful):
+            if chosen.any():
+                bulk.copy_lines(self._connection, table, _COLUMNS, lines.filter(chosen))
+        rows = block.rows.append_column("protein_id", pa.array(ids[block.owners], pa.uint32()))
+        self._index(rows.filter(~is_doubtful))
+        given, live = (rows[name].to_numpy() for name in ("term_id", "live_term_id"))
+        moved = given != live
+        self._successors.update(zip(given[moved].tolist(), live[moved].tolist(), strict=True))
+        self._lines += pc.count_distinct(rows["line"]).as_py()
+
+    def finish(self) -> Loaded:
+        annotation_tables.index(self._connection, self._table)
+        duplicates = self._settle_doubts()
+        for index in self._indexes:
+            index.flush()
+        annotation_tables.switch_in(self._connection, self._table, self._rows)
+        return Loaded(self._lines - duplicates, duplicates)
+
+    def _index(self, rows: pa.Table) -> None:
+        self._rows += len(rows)
+        for index in self._indexes:
+            index.add(rows)
+
+    def _settle_doubts(self) -> int:
+        """Add the doubtful rows that are the first of their kind, and count the other lines."""
+        connection = self._connection
+        bulk.analyze(connection, "doubtful (protein_id)")
+        identity = f"protein_id, coalesce(live, term_id), {_IDENTITY}"
+        statement = f"""
+            CREATE TEMP TABLE cleared AS SELECT {_COLUMNS} FROM (
+                SELECT DISTINCT ON ({identity}) * FROM (
+                    SELECT {_COLUMNS}, true AS is_new FROM doubtful UNION ALL
+                    SELECT {_COLUMNS}, false FROM {self._table}
+                    WHERE protein_id = ANY(ARRAY(SELECT DISTINCT protein_id FROM doubtful))
+                ) rows LEFT JOIN unnest(
+                    {bulk.array_literal(self._successors)}::int[],
+                    {bulk.array_literal(self._successors.values())}::int[]
+                ) moved (given, live) ON given = term_id
+                ORDER BY {identity}, line
+            ) firsts WHERE is_new;
+            INSERT INTO {self._table} ({_COLUMNS}) TABLE cleared
+        """
+        connection.exec_driver_sql(statement)
+        types = KEYS["terms"] | KEYS["references"] | {"protein_id": pa.uint32()}
+        names = (f"coalesce({n}, '')" if t == pa.string() else n for n, t in types.items())
+        query = f"SELECT {', '.join(names)} FROM cleared"
+        for rows in bulk.streamed_batches(connection, query, types):
+            self._index(pa.table(rows))
+        query = "SELECT count(*) FROM (SELECT line FROM doubtful EXCEPT SELECT line FROM cleared) d"
+        duplicates: int = connection.scalar(text(query))
+        connection.execute(text("DROP TABLE doubtful, cleared"))
+        return duplicates
+
+
+def _prepared(table: pa.Table) -> _Block:
+    """The work on a block that needs no database."""
+    (rows,) = table.combine_chunks().to_batches()
+    owners = rows["protein"].dictionary_encode().indices.to_numpy()
+    # A protein is described by its first row that is not about an isoform.
+    is_isoform = pc.binary_length(rows["product_form"]).to_numpy() > 0
+    order = np.argsort(owners * 2 + is_isoform, kind="stable")
+    firsts = order[np.flatnonzero(np.diff(owners[order], prepend=-1))]
+    described = rows.select(["protein", "name", "symbol", "taxon"]).take(firsts)
+    digest = owners.astype(np.uint64)
+    for name in _TELLING.split():
+        codes = rows[name].dictionary_encode(null_encoding="encode").indices.to_numpy()
+        digest = digest * np.uint64(1_000_003) + codes.astype(np.uint64)
+    is_echo = np.ones(len(rows), bool)
+    is_echo[np.unique(digest, return_index=True)[1]] = False
+    kept = rows.select(["line", "live_term_id", *KEYS["terms"], *KEYS["references"]])
+    columns = [c.fill_null("") if c.type == pa.string() else c for c in kept.columns]
+    return _Block(
+        pa.table(columns, kept.schema.names),
+        pa.table(described.columns, ["accession", "name", "gene", "taxon"]),
+        owners,
+        is_echo,
+        bulk.encoded(rows.select(_GIVEN)),
     )
-    read = 0
-    for block in blocks:
-        bulk.copy_table(connection, "given", block)
-        read += len(block)
-    described = """
-        SELECT DISTINCT ON (protein) line AS position, protein AS accession, NULL AS uniprot,
-            name, symbol AS gene, taxon, CAST(NULL AS bigint) AS sequence_id
-        FROM given ORDER BY protein, product_form IS NOT NULL, line
-    """
-    proteins.describe(connection, source_id, proteome_id, described)
-    fields = [f"g.{name}" for name in columns if name not in ("line", "term_id")]
-    identity = ", ".join(["p.id", "g.live_term_id", *fields])
-    statement = f"""
-        INSERT INTO annotations (protein_id, source_id, {", ".join(columns)})
-        SELECT DISTINCT ON ({identity}) p.id, :source, {", ".join(f"g.{c}" for c in columns)}
-        FROM given g JOIN proteins p ON p.accession = g.protein AND {proteins.in_scope(proteome_id)}
-        ORDER BY {identity}, g.line
-    """
-    stored = connection.execute(text(statement), {"source": source_id}).rowcount
-    connection.execute(text("DROP TABLE given"))
-    bulk.analyze(connection, "annotations (protein_id, source_id, term_id, evidence, negated)")
-    return stored, read - stored
-
-
-def count_proteins(connection: Connection, source_id: int) -> tuple[int, int]:
-    """How many proteins a source names, and how many of them have a sequence."""
-    query = text("""
-        SELECT count(*), count(p.sequence_id)
-        FROM protein_records r JOIN proteins p ON p.id = r.protein_id WHERE r.source_id = :source
-    """)
-    total, with_sequence = connection.execute(query, {"source": source_id}).one()
-    return total, with_sequence

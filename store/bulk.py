@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, text
 
+from protlore.batching import in_parts
 from protlore.store.database import driver
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _CHUNK_BYTES = 4 * 2**20
 _STREAMED_ROWS = 5000
+_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 
 
 def copy_rows(
@@ -47,18 +49,53 @@ def streamed(connection: Connection, query: str, parameters: Mapping[str, object
             yield from rows
 
 
-def copy_table(connection: Connection, table: str, rows: "pa.Table") -> None:
-    """Columns are matched by name, and an empty string becomes NULL."""
+def streamed_batches(
+    connection: Connection, query: str, types: Mapping[str, "pa.DataType"]
+) -> Iterator["pa.RecordBatch"]:
+    """Likewise, as columns of these names and types."""
     import pyarrow as pa
-    import pyarrow.csv
 
-    sink = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(rows, sink, pyarrow.csv.WriteOptions(include_header=False))
-    columns = ", ".join(rows.column_names)
-    statement = f"COPY {table} ({columns}) FROM STDIN (FORMAT csv, FORCE_NULL ({columns}))"
+    for part in in_parts(streamed(connection, query, {}), _STREAMED_ROWS):
+        yield pa.RecordBatch.from_struct_array(pa.array(part, pa.struct(types)))
+
+
+def encoded(rows: "pa.RecordBatch") -> "pa.Array":
+    """Each row as a line of COPY's text format, which PostgreSQL reads fastest."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    columns = [column.cast(pa.string()) for column in rows.columns]
+    for place, column in enumerate(columns):
+        data = column.buffers()[2].to_pybytes()
+        for special, escape in _ESCAPES.items():
+            if special.encode() in data:
+                columns[place] = pc.replace_substring(columns[place], special, escape)
+    columns[-1] = pc.binary_join_element_wise(columns[-1].fill_null(""), "\n", "")
+    return pc.binary_join_element_wise(*columns, "\t", null_handling="replace")
+
+
+def copy_lines(connection: Connection, table: str, columns: str, lines: "pa.Array") -> None:
+    """Of `encoded`, and no slice. An empty string becomes NULL."""
+    import pyarrow.compute as pc
+
+    size = pc.sum(pc.binary_length(lines), min_count=0).as_py()
+    statement = f"COPY {table} ({columns}) FROM STDIN (NULL '')"
     with driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
-        copy.write(memoryview(sink.getvalue()))
+        copy.write(memoryview(lines.buffers()[2])[:size])
+
+
+def copy_table(connection: Connection, table: str, rows: "pa.Table") -> None:
+    """Columns are matched by name."""
+    for batch in rows.to_batches():
+        copy_lines(connection, table, ", ".join(rows.column_names), encoded(batch))
+
+
+def array_literal(numbers: Iterable[int]) -> str:
+    """As SQL. psycopg would convert a list item by item."""
+    return f"'{{{','.join(f'{number:d}' for number in numbers)}}}'"
 
 
 def analyze(connection: Connection, *tables: str) -> None:
+    """From a small sample, so that it is quick however large the tables are."""
+    connection.execute(text("SET LOCAL default_statistics_target = 10"))
     connection.execute(text(f"ANALYZE {', '.join(tables)}"))

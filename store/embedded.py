@@ -31,6 +31,9 @@ _CONFIGURATION = {
     "shared_buffers": "256MB",
     "work_mem": "32MB",
     "maintenance_work_mem": "256MB",
+    # A table made by a load skips the log. So a full disk fails that load, and not the server.
+    "wal_level": "minimal",
+    "max_wal_senders": "0",
     "max_wal_size": "4GB",
     "random_page_cost": "1.1",
     "log_checkpoints": "off",

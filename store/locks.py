@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, text
 
 _NAMESPACE = 0x50524F54
 
@@ -14,4 +14,6 @@ class Lock(IntEnum):
 
 
 def take(connection: Connection, lock: Lock) -> None:
+    # So that the server notices a killed holder within a statement, and lets go.
+    connection.execute(text("SET LOCAL client_connection_check_interval = '1s'"))
     connection.execute(select(func.pg_advisory_xact_lock(_NAMESPACE, lock.value)))

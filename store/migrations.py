@@ -36,11 +36,12 @@ def alembic_config(connection: Connection) -> "Config":
 
 def reset(connection: Connection) -> None:
     """Drop Protlore's tables, and no others, and create them anew."""
-    from protlore.store import queue
+    from protlore.store import annotation_tables, queue
     from protlore.store.tables import metadata
 
     locks.take(connection, locks.Lock.LOAD)
     queue.uninstall(connection)
+    annotation_tables.drop_all(connection)
     metadata.drop_all(connection)
     connection.execute(text("DROP TABLE alembic_version"))
     upgrade(connection)

@@ -1,24 +1,66 @@
-"""The store's indexes from terms, taxa and words to proteins."""
+"""The store's lists of proteins by term, reference, taxon and word. Each source has its own."""
+
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
-from sqlalchemy import Connection, text
+import pyarrow.compute as pc
+from sqlalchemy import Connection
 
-from protlore.postings import SCHEMAS, Index, Postings
-from protlore.store.annotations import POSITIVE
-from protlore.store.release import Release
+from protlore.postings import KEYS, Index, Postings, grouped, word_rows
+from protlore.store import bulk
+from protlore.store.database import driver
 
-_QUERIES = {
-    "terms": f"""SELECT term_id, coalesce(evidence, '') AS evidence,
-        array_agg(DISTINCT protein_id) AS proteins
-        FROM annotations a WHERE {POSITIVE} GROUP BY 1, 2""",
-    "taxa": """SELECT taxon, array_agg(protein_id) AS proteins FROM protein_records
-        WHERE taxon IS NOT NULL GROUP BY 1""",
-    "words": """SELECT word, array_agg(protein_id) AS proteins FROM protein_records,
-        regexp_split_to_table(lower(concat(name, ' ', gene)), '[^[:alnum:]]+') word GROUP BY 1""",
-}
+if TYPE_CHECKING:
+    from protlore.store.release import Release
+
+_ROWS_A_PART = 1_000_000
+_PACKING = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
-def read(connection: Connection, release: Release, index: Index) -> Postings:
+class Writer:
+    """Takes rows with `protein_id` and the keys of one index, and stores them a part at a time."""
+
+    def __init__(self, connection: Connection, source_id: int, index: Index) -> None:
+        self._connection, self._source_id, self._index = connection, source_id, index
+        self._waiting: list[pa.Table] = []
+
+    def add(self, rows: pa.Table) -> None:
+        self._waiting.append(rows.select([*KEYS[self._index], "protein_id"]))
+        if sum(map(len, self._waiting)) >= _ROWS_A_PART:
+            self.flush()
+
+    def flush(self) -> None:
+        if any(self._waiting):
+            lists, sink = (
+                grouped(self._index, pa.concat_tables(self._waiting)),
+                pa.BufferOutputStream(),
+            )
+            with pa.ipc.new_stream(sink, lists.schema, options=_PACKING) as stream:
+                stream.write_table(lists)
+            driver(self._connection).execute(
+                "INSERT INTO postings (source_id, kind, lists) VALUES (%s, %s, %b)",
+                [self._source_id, self._index, sink.getvalue().to_pybytes()],
+            )
+        self._waiting.clear()
+
+
+def index_proteins(connection: Connection, source_id: int) -> None:
+    """By the taxa, names and genes that this source gives them."""
+    taxa, words = Writer(connection, source_id, "taxa"), Writer(connection, source_id, "words")
+    query = f"""
+        SELECT protein_id, taxon, concat_ws(' ', name, gene, locus) FROM protein_records
+        WHERE source_id = {source_id:d}
+    """
+    types = {"protein_id": pa.uint32(), "taxon": pa.int32(), "text": pa.string()}
+    for rows in bulk.streamed_batches(connection, query, types):
+        taxa.add(pa.table(rows.filter(pc.is_valid(rows["taxon"]))))
+        words.add(word_rows(rows["protein_id"], rows["text"]))
+    taxa.flush()
+    words.flush()
+
+
+def read(connection: Connection, release: "Release | None", index: Index) -> Postings:
     """For `Release.cached`."""
-    rows = [row._asdict() for row in connection.execute(text(_QUERIES[index]))]
-    return Postings(index, [pa.Table.from_pylist(rows, SCHEMAS[index])])
+    query = "SELECT lists FROM postings WHERE kind = %s ORDER BY id"
+    rows = driver(connection).execute(query, [index], binary=True)
+    return Postings(index, (pa.ipc.open_stream(lists).read_all() for (lists,) in rows))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, text, update
 
 from protlore.errors import ConflictError, InputError, NotFoundError
 from protlore.report import Report
@@ -26,6 +26,11 @@ class Kind(StrEnum):
     SLIM = "slim"
 
 
+PROTLORE = "Protlore"
+"""Who assigns the annotations that are exported predictions."""
+PREDICTIONS = "predictions"
+"""What a source holds if it has such annotations."""
+
 _NOT_LEARNT_FROM = Kind.ONTOLOGY, Kind.TAXONOMY, Kind.TAXON_CONSTRAINTS, Kind.SLIM
 
 
@@ -40,11 +45,17 @@ class Source(NamedTuple):
     release: str | None
     counts: dict[str, int]
     loaded_at: datetime.datetime
+    holds: list[str]
     proteome: str | None
+    is_named: bool = False
+    """Whether the user chose it for training by name."""
 
     @property
     def label(self) -> str:
         return f"{self.proteome}/{self.name}" if self.proteome else self.name
+
+    def has(self, kind: Kind) -> bool:
+        return kind == self.kind or kind in self.holds
 
     @property
     def is_built(self) -> bool:
@@ -65,32 +76,37 @@ def only(connection: Connection, kind: Kind) -> Source | None:
 def for_training(connection: Connection, names: Sequence[str] = ()) -> list[Source]:
     """Those named; else the user's own reference sources; else the starter's.
 
-    The user's own count only if they include proteins or annotations.
+    The user's own count only if they include proteins or annotations. Protlore's own predictions
+    are used only by name.
     """
     if names:
-        return [s for name in names if (s := find(connection, name)).kind not in _NOT_LEARNT_FROM]
-    found = [
-        s for s in list_all(connection) if s.proteome is None and s.kind not in _NOT_LEARNT_FROM
-    ]
+        named = (find(connection, name)._replace(is_named=True) for name in names)
+        return [source for source in named if source.kind not in _NOT_LEARNT_FROM]
+    found = [s for s in _reference(connection) if s.holds != [PREDICTIONS]]
     is_own = any(s.kind in (Kind.PROTEINS, Kind.ANNOTATIONS) and not s.starter for s in found)
     return [source for source in found if source.starter != is_own]
 
 
+def to_build_from(connection: Connection, names: Sequence[str] = ()) -> list[Source]:
+    """Likewise, for a table of architectures."""
+    return [s for s in for_training(connection, names) if s.kind != Kind.ARCHITECTURES]
+
+
 def describe_choice(connection: Connection, chosen: Sequence[Source]) -> str:
     said = f"Sources used: {', '.join(source.label for source in chosen) or 'none'}."
-    reference = (
-        s for s in list_all(connection) if s.proteome is None and s.kind not in _NOT_LEARNT_FROM
-    )
-    if others := [
-        source.name
-        for source in reference
-        if source not in chosen and source.kind != Kind.ARCHITECTURES
-    ]:
+    unused = (s for s in _reference(connection) if s.id not in {own.id for own in chosen})
+    if others := [source.name for source in unused if source.kind != Kind.ARCHITECTURES]:
         said += (
-            f" Not used: {', '.join(others)}. The starter is mixed with other sources only if "
-            "--source names each."
+            f" Not used: {', '.join(others)}. The starter is mixed with other sources, and "
+            "exported predictions are learnt from, only if --source names each."
         )
     return said
+
+
+def _reference(connection: Connection) -> list[Source]:
+    return [
+        s for s in list_all(connection) if s.proteome is None and s.kind not in _NOT_LEARNT_FROM
+    ]
 
 
 def find(connection: Connection, name: str) -> Source:
@@ -111,9 +127,24 @@ def add(connection: Connection, **columns: object) -> int:
     return source_id
 
 
-def record(connection: Connection, source_id: int, report: Report) -> None:
-    values = {"release": report.release, "counts": report.counts()}
-    connection.execute(update(t.sources).where(t.sources.c.id == source_id).values(values))
+def record(connection: Connection, source_id: int, report: Report, **columns: object) -> None:
+    values = {"release": report.release, "counts": report.counts(), "holds": sorted(report.holds)}
+    connection.execute(
+        update(t.sources).where(t.sources.c.id == source_id).values(values | columns)
+    )
+
+
+def pair_changes(connection: Connection, earlier: int, later: int) -> tuple[int, int, int]:
+    """Between two sources: the annotated pairs of protein and GO id that are new, gone and kept."""
+    query = text("""
+        SELECT count(*) FILTER (WHERE first = :later), count(*) FILTER (WHERE last = :earlier),
+            count(*) FILTER (WHERE first <> last)
+        FROM (
+            SELECT min(source_id) AS first, max(source_id) AS last FROM annotations
+            WHERE source_id IN (:earlier, :later) GROUP BY protein_id, term_id, negated) pairs
+    """)
+    new, gone, kept = connection.execute(query, {"earlier": earlier, "later": later}).one()
+    return new, gone, kept
 
 
 def attach(connection: Connection, source_id: int, data: bytes) -> None:
@@ -127,7 +158,7 @@ def attachment(connection: Connection, source_id: int) -> bytes:
 
 def drop(connection: Connection, source: Source) -> None:
     """Delete a source with all that it brought. Sequences and predictions stay."""
-    for table in t.annotations, t.scans:
+    for table in t.annotations, t.scans, t.secondary_accessions:
         connection.execute(delete(table).where(table.c.source_id == source.id))
     if source.kind == Kind.HMMS:
         cache = t.predicted_features
@@ -135,6 +166,15 @@ def drop(connection: Connection, source: Source) -> None:
     proteins.forget_source(connection, source.id)
     connection.execute(delete(t.sources).where(t.sources.c.id == source.id))
     proteomes.drop_unused(connection)
+
+
+def remove_proteome(connection: Connection, name: str) -> list[Source]:
+    locks.take(connection, locks.Lock.LOAD)
+    proteome = proteomes.find(connection, name)
+    own = [source for source in list_all(connection) if source.proteome_id == proteome.id]
+    for source in reversed(own):
+        drop(connection, source)
+    return own
 
 
 def remove(connection: Connection, name: str) -> Source:

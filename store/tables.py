@@ -54,6 +54,7 @@ sources = Table(
     Column("release", Text),
     Column("counts", JSONB, nullable=False, server_default="{}"),
     Column("loaded_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    Column("holds", ARRAY(Text), nullable=False, server_default="{}", comment="Kinds of data"),
     # Deferred, because a replacement is loaded before its predecessor goes.
     UniqueConstraint(
         "name",
@@ -139,8 +140,27 @@ protein_records = Table(
     Column("gene", Text),
     Column("taxon", Integer),
     Column("sequence_id", BigInteger),
+    Column("locus", Id),
 )
 
+secondary_accessions = Table(
+    "secondary_accessions",
+    metadata,
+    Column("accession", Id, primary_key=True),
+    Column("protein_id", BigInteger, primary_key=True),
+    Column("source_id", Integer, primary_key=True, index=True),
+)
+
+postings = Table(
+    "postings",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    Column("source_id", ForeignKey("sources.id", ondelete="CASCADE"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("lists", LargeBinary, nullable=False, comment="Proteins by key, as an Arrow stream"),
+)
+
+# A large load has a table of its own, which inherits from this one. Terms are found by `postings`.
 annotations = Table(
     "annotations",
     metadata,
@@ -168,9 +188,9 @@ annotations = Table(
             "assigned_by",
             "extension",
             "product_form",
+            "eco",
         )
     ),
-    Index(None, "term_id", "protein_id"),
     Index(None, "source_id", postgresql_using="brin"),
 )
 
@@ -268,5 +288,6 @@ job_records = Table(
     Column("evidence", LargeBinary, nullable=False),
     Column("cached", Boolean, nullable=False),
     Column("error", Text),
+    Column("taxon", Integer),
     CheckConstraint("sequence_id IS NOT NULL OR error IS NOT NULL", name="sequence_or_error"),
 )

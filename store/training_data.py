@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from protlore.store import bulk, scans
 from protlore.store.annotations import POSITIVE
-from protlore.store.sources import Kind, Source
+from protlore.store.sources import PROTLORE, Kind, Source
 
 if TYPE_CHECKING:
     from protlore.corpus import Annotated
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 _FROM = f"""
     FROM (
         SELECT protein_id, array_agg(DISTINCT term_id) AS term_ids FROM annotations a
-        WHERE source_id = ANY(%(sources)s) AND {POSITIVE} AND {{condition}} GROUP BY protein_id
+        WHERE source_id = ANY(%(sources)s) AND {POSITIVE} AND {{condition}}
+            AND (assigned_by IS DISTINCT FROM '{PROTLORE}' OR source_id = ANY(%(named)s))
+        GROUP BY protein_id
     ) labelled
     JOIN proteins p ON p.id = labelled.protein_id
     LEFT JOIN (
@@ -65,7 +67,7 @@ def annotated_proteins(
         SELECT p.id, coalesce(s.id, 0), term_ids, {columns} {_FROM.format(condition="true")}
         ORDER BY labelled.protein_id
     """
-    rows = bulk.streamed(connection, query, {"sources": [source.id for source in chosen]})
+    rows = bulk.streamed(connection, query, _ids(chosen))
     for protein_id, sequence_id, term_ids, *own in rows:
         scan = scans.merged(*own)
         yield Annotated(
@@ -91,8 +93,12 @@ def unscanned(
             AND NOT EXISTS (SELECT {scans.PREDICTED} %(scanner)s AND version = %(version)s)
         ORDER BY s.length, s.id
     """
-    parameters = {"sources": [s.id for s in chosen], "scanner": scanner, "version": version}
+    parameters = _ids(chosen) | {"scanner": scanner, "version": version}
     return [row[0] for row in bulk.streamed(connection, query, parameters)]
+
+
+def _ids(chosen: Sequence[Source]) -> dict[str, object]:
+    return {"sources": [s.id for s in chosen], "named": [s.id for s in chosen if s.is_named]}
 
 
 def _read(
@@ -102,5 +108,5 @@ def _read(
         SELECT p.accession, coalesce(s.residues, ''), term_ids, p.id
         {_FROM.format(condition=condition)} ORDER BY p.accession, p.id
     """
-    parameters = {"sources": [source.id for source in chosen], "given": list(given)}
+    parameters = _ids(chosen) | {"given": list(given)}
     return [LabelledProtein(*row) for row in bulk.streamed(connection, query, parameters)]

@@ -34,6 +34,7 @@ def upgrade() -> None:
         sa.Column("assigned_by", sa.Text(collation="C"), nullable=True),
         sa.Column("extension", sa.Text(collation="C"), nullable=True),
         sa.Column("product_form", sa.Text(collation="C"), nullable=True),
+        sa.Column("eco", sa.Text(collation="C"), nullable=True),
     )
     op.create_index(
         op.f("annotations_protein_id_index"), "annotations", ["protein_id"], unique=False
@@ -44,12 +45,6 @@ def upgrade() -> None:
         ["source_id"],
         unique=False,
         postgresql_using="brin",
-    )
-    op.create_index(
-        op.f("annotations_term_id_protein_id_index"),
-        "annotations",
-        ["term_id", "protein_id"],
-        unique=False,
     )
     op.create_table(
         "architectures",
@@ -118,6 +113,7 @@ def upgrade() -> None:
         sa.Column("gene", sa.Text(), nullable=True),
         sa.Column("taxon", sa.Integer(), nullable=True),
         sa.Column("sequence_id", sa.BigInteger(), nullable=True),
+        sa.Column("locus", sa.Text(collation="C"), nullable=True),
         sa.PrimaryKeyConstraint("protein_id", "source_id", name=op.f("protein_records_pk")),
     )
     op.create_index(
@@ -294,6 +290,13 @@ def upgrade() -> None:
         sa.Column(
             "loaded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False
         ),
+        sa.Column(
+            "holds",
+            postgresql.ARRAY(sa.Text()),
+            server_default="{}",
+            nullable=False,
+            comment="Kinds of data",
+        ),
         sa.CheckConstraint(
             "kind IN ('ontology', 'annotations', 'proteins', 'domains', 'hmms', 'interactions', "
             "'architectures', 'taxonomy', 'taxon constraints', 'slim')",
@@ -331,6 +334,7 @@ def upgrade() -> None:
         sa.Column("evidence", sa.LargeBinary(), nullable=False),
         sa.Column("cached", sa.Boolean(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("taxon", sa.Integer(), nullable=True),
         sa.CheckConstraint(
             "sequence_id IS NOT NULL OR error IS NOT NULL",
             name=op.f("job_records_sequence_or_error"),
@@ -354,4 +358,30 @@ def upgrade() -> None:
     op.execute("ALTER TABLE architectures ALTER entries SET STORAGE EXTERNAL")
     op.execute("ALTER TABLE architectures ALTER protein_ids SET STORAGE EXTERNAL")
     op.execute("ALTER TABLE term_architectures ALTER entries SET STORAGE EXTERNAL")
+    op.create_table(
+        "secondary_accessions",
+        sa.Column("accession", sa.Text(collation="C"), nullable=False),
+        sa.Column("protein_id", sa.BigInteger(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "accession", "protein_id", "source_id", name=op.f("secondary_accessions_pk")
+        ),
+    )
+    op.create_index(
+        op.f("secondary_accessions_source_id_index"), "secondary_accessions", ["source_id"]
+    )
+    op.create_table(
+        "postings",
+        sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column(
+            "lists", sa.LargeBinary(), nullable=False, comment="Proteins by key, as an Arrow stream"
+        ),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["sources.id"], name=op.f("postings_source_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("postings_pk")),
+    )
+    op.execute("ALTER TABLE postings ALTER lists SET STORAGE EXTERNAL")
     queue.install(op.get_bind())

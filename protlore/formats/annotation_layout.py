@@ -1,10 +1,12 @@
-"""Works out from its first lines whether an annotation file is a GAF or a plain table."""
+"""Works out from its first lines whether an annotation file is GAF, GPAD or a plain table."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from protlore import evidence
+from protlore.eco import ECO_ID
 from protlore.errors import InputError
 from protlore.formats.cells import SEPARATORS, split_line
 from protlore.report import Report
@@ -29,7 +31,11 @@ GAF_COLUMNS = (
     "extension",
     "product_form",
 )
-GAF_REQUIRED = 15
+_GAF_REQUIRED = 15
+_GPAD_SHARED = "qualifier", "term", "reference", "eco", "with_from", "interacting_taxon", "date"
+_GPAD_1_COLUMNS = "database", "protein", *_GPAD_SHARED, "assigned_by", "extension", "properties"
+_GPAD_2_COLUMNS = "protein", "negation", *_GPAD_1_COLUMNS[2:]
+_GPAD_REQUIRED = 10
 
 # Header names without case and punctuation. Of two protein columns, the one listed first counts.
 _PROTEIN_HEADERS = (
@@ -66,7 +72,8 @@ class Layout:
     """The number of lines before the first record."""
     columns: dict[str, int]
     width: int
-    is_gaf: bool = False
+    required: int = 0
+    """The fewest columns of a row, in GAF and GPAD."""
 
 
 def find_separator(lines: list[str]) -> tuple[str, dict[int, list[str]]]:
@@ -87,7 +94,7 @@ def find_layout(lines: list[str], report: Report) -> Layout:
     separator, rows = find_separator(lines)
     if not rows:
         raise InputError(
-            "no annotations found: no row has a protein id and a GO id. Expected a GAF, or a "
+            "no annotations found: no row has a protein id and a GO id. Expected GAF, GPAD, or a "
             "table of protein, term and evidence code."
         )
     first = min(rows)
@@ -101,14 +108,21 @@ def find_layout(lines: list[str], report: Report) -> Layout:
     names_the_term = len(names) > term and bool(_TERM_HEADER.search(names[term]))
     has_header = names_the_term and any(name in _PROTEIN_HEADERS for name in names)
     declared_gaf = any("gaf-version" in lines[n].lower() for n in above)
-    if term == GAF_COLUMNS.index("term") and (
-        declared_gaf or max(map(len, rows.values())) >= GAF_REQUIRED
-    ):
-        columns = {name: index for index, name in enumerate(GAF_COLUMNS)}
+
+    def standard(order: Sequence[str], required: int) -> Layout:
         # A row without a GO id is a bad record, even at the top.
-        while above and _is_gaf_row(lines[above[-1]], separator):
-            first = above.pop()
-        layout = Layout(separator, first, columns, len(GAF_COLUMNS), is_gaf=True)
+        start = first
+        while above and _has_evidence(lines[above[-1]], separator, required):
+            start = above.pop()
+        return Layout(separator, start, {n: i for i, n in enumerate(order)}, len(order), required)
+
+    if term == GAF_COLUMNS.index("term") and (
+        declared_gaf or max(map(len, rows.values())) >= _GAF_REQUIRED
+    ):
+        layout = standard(GAF_COLUMNS, _GAF_REQUIRED)
+    elif gpad := [cells for cells in rows.values() if _is_gpad(cells)]:
+        is_new = sum(cells[1].upper() in ("", "NOT") for cells in gpad) > len(gpad) / 2
+        layout = standard(_GPAD_2_COLUMNS if is_new else _GPAD_1_COLUMNS, _GPAD_REQUIRED)
     elif has_header:
         layout = Layout(separator, first, _named(names, term, rows[first]), len(names))
     else:
@@ -120,10 +134,16 @@ def find_layout(lines: list[str], report: Report) -> Layout:
     return layout
 
 
-def _is_gaf_row(line: str, separator: str) -> bool:
+def _has_evidence(line: str, separator: str, width: int) -> bool:
     cells = split_line(line, separator)
-    has_code = any(cell.upper() in evidence.CODES for cell in cells)
-    return has_code and len(cells) >= GAF_REQUIRED and not _COMMENT.match(line)
+    has_code = any(cell.upper() in evidence.CODES or ECO_ID.match(cell) for cell in cells)
+    return has_code and len(cells) >= width and not _COMMENT.match(line)
+
+
+def _is_gpad(cells: list[str]) -> bool:
+    return len(cells) >= _GPAD_REQUIRED and bool(
+        _TERM_CELL.match(cells[3]) and ECO_ID.match(cells[5])
+    )
 
 
 def _is_record(cells: list[str]) -> bool:

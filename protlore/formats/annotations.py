@@ -1,37 +1,36 @@
-"""GAF 2.x and plain protein/term/evidence tables, read into Arrow tables."""
+"""GAF 2.x, GPAD and plain protein/term/evidence tables, read into Arrow tables."""
 
 import contextlib
 import datetime
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from protlore.errors import InputError
 from protlore.evidence import parse_evidence
-from protlore.formats.annotation_layout import GAF_REQUIRED, Layout, find_layout
+from protlore.formats.annotation_filter import EVERYTHING, Keep
+from protlore.formats.annotation_layout import Layout, find_layout
 from protlore.formats.cells import Cells
+from protlore.formats.gpad import gaf_columns
+from protlore.formats.gpi import Product
+from protlore.formats.rows import Wanted
 from protlore.formats.text import Blocks
-from protlore.identifiers import checked_id
+from protlore.identifiers import checked_id, parse_taxon
 from protlore.ontology import Ontology
+from protlore.qualifiers import default_qualifier, parse_qualifier
 from protlore.report import Report
-from protlore.terms import ASPECT_LETTERS, ROOTS, Aspect, Term, format_term_id, parse_term_id
+from protlore.terms import ASPECT_LETTERS, format_term_id, parse_term_id
 
-_QUALIFIERS = frozenset(
-    {"enables", "contributes_to", "involved_in", "located_in", "is_active_in"}
-    | {"colocalizes_with", "part_of"}
-    | {
-        f"acts_upstream_of{within}{effect}"
-        for within in ("", "_or_within")
-        for effect in ("", "_positive_effect", "_negative_effect")
-    }
-)
-_PROTEIN_COMPLEX = 32991
+Column = Callable[[str], pa.Array]
+"""A block's cells, by the name of a GAF column."""
+
 _NOT_A_PROTEIN = re.compile(r"complex|(?<!\bm)rna|ribozyme", re.IGNORECASE)
-_TAXON = re.compile(r"(?:(?:NCBI)?taxon:)?([0-9]{1,9})", re.IGNORECASE)
 _DATE = re.compile(r"([12]\d{3})(?:(\d\d)(\d\d)(?:\.0+)?|[-/.](\d\d?)[-/.](\d\d?))(?:[ T].*)?")
 _KEPT_AS_GIVEN = (
     "database",
@@ -43,6 +42,7 @@ _KEPT_AS_GIVEN = (
     "assigned_by",
     "extension",
     "product_form",
+    "eco",
 )
 
 _TERM = pa.struct(
@@ -60,65 +60,116 @@ def read_annotations(
     default_evidence: str | None = None,
     *,
     scoped: bool = False,
+    keep: Keep = EVERYTHING,
+    wanted: Wanted | None = None,
+    products: Mapping[str, Product] | None = None,
 ) -> Iterator[pa.Table]:
     """The good rows of each block. `protein_id` maps an id to the store's, or raises InputError.
 
     `term_id` is the id as given, and `live_term_id` the term that it stands for today.
     `scoped` says that the ids are one proteome's, so that a bare number needs no database.
+    `wanted` picks the protein ids to keep. `products` are a GPI's, for GPAD.
     """
     blocks = iter(blocks)
     head = next(blocks, [])
     layout = find_layout(head, report)
+    if products and "eco" not in layout.columns:
+        raise InputError("a GPI goes with a GPAD file, and this is none.")
+    if keep.taxa is not None and "taxon" not in layout.columns and not products:
+        raise InputError("its rows have no taxon to filter by. A GPAD takes them from its GPI.")
     term = cache(lambda text: _term(text, ontology))
     line = layout.preamble + 1
-    last_short_line = last_line = 0
+    short_last_line = 0
     for lines in chain([head[layout.preamble :]], blocks):
         cells = Cells(lines, line, layout.separator)
         line += len(lines)
         if not len(cells.lines):
             continue
-        table = _table(cells, layout, term, protein_id, default_evidence, scoped)
+        short_last_line = int(cells.lines[-1]) if cells.widths[-1] < layout.required else 0
+        if keep != EVERYTHING:
+            column = _columns(cells, layout, products, scoped)
+            kept = _kept(cells, column, keep, wanted, default_evidence)
+            report.filtered += int((~kept).sum())
+            cells.narrow(kept)
+        _check_widths(cells, layout)
+        column = _columns(cells, layout, products, scoped)
+        table = _table(cells, column, term, protein_id, default_evidence)
         for row, cause in sorted(cells.rejected.items()):
             report.skip(int(cells.lines[row]), cause)
-        last_line = int(cells.lines[-1])
-        if layout.is_gaf and cells.widths[-1] < GAF_REQUIRED:
-            last_short_line = last_line
-        yield _with_warnings(table.filter(cells.accepted()), report)
-    if last_short_line == last_line:
-        report.warn(last_line, "the last row is incomplete: the file looks cut short")
+        yield _with_warnings(table.filter(cells.accepted()) if cells.rejected else table, report)
+    if short_last_line:
+        report.warn(short_last_line, "the last row is incomplete: the file looks cut short")
+
+
+def _check_widths(cells: Cells, layout: Layout) -> None:
+    def wrong_width(row: int) -> str:
+        expected = f"{layout.required} to {layout.width}" if layout.required else layout.width
+        return f"wrong number of columns: {cells.widths[row]}, not {expected}"
+
+    cells.reject(cells.widths < layout.required, wrong_width)
+    if (cells.widths > layout.width).any():
+        cells.reject(cells.filled_widths() > layout.width, wrong_width)
+
+
+def _columns(
+    cells: Cells, layout: Layout, products: Mapping[str, Product] | None, scoped: bool
+) -> Column:
+    translated = gaf_columns(cells, layout, products or {}) if "eco" in layout.columns else {}
+
+    @cache
+    def plain(name: str) -> pa.Array:
+        return translated[name] if name in translated else cells.column(layout.columns.get(name))
+
+    def column(name: str) -> pa.Array:
+        if name != "protein" or not layout.required:
+            return plain(name)
+        ids, database = plain(name), plain("database")
+        cells.reject(
+            pc.binary_length(database).to_numpy() == 0, lambda _: "no database in column 1"
+        )
+        # A bare number, such as RGD's, means something only within its database.
+        is_bare = pc.ascii_is_decimal(ids)
+        if scoped or not is_bare.true_count:
+            return ids
+        return pc.if_else(is_bare, pc.binary_join_element_wise(database, ids, ":"), ids)
+
+    return column
+
+
+def _kept(
+    cells: Cells,
+    column: Column,
+    keep: Keep,
+    wanted: Wanted | None,
+    default_evidence: str | None,
+) -> NDArray[np.bool_]:
+    """A row is left out only for a cell that can be read, so that a damaged one is reported."""
+    tests: dict[str, Callable[[str], bool]] = {}
+    if (taxa := keep.taxa) is not None:
+        tests["taxon"] = lambda text: _taxa(text)[0] in taxa
+    if (codes := keep.evidence) is not None:
+        tests["evidence"] = lambda text: _evidence(text, default_evidence) in codes
+    kept = np.ones(len(cells.lines), bool)
+    for name, test in tests.items():
+        kept &= cells.parsed(column(name), test, pa.bool_()).fill_null(True).to_numpy(False)
+    if wanted:
+        ids = column("protein")
+        chosen = pa.array(wanted(ids.filter(kept).unique().to_pylist()), pa.string())
+        kept &= pc.is_in(ids, chosen).to_numpy(False)
+    return kept
 
 
 def _table(
     cells: Cells,
-    layout: Layout,
+    column: Column,
     parse_term: Callable[[str], object],
     protein_id: Callable[[str], str],
     default_evidence: str | None,
-    scoped: bool,
 ) -> pa.Table:
-    def column(name: str) -> pa.Array:
-        return cells.column(layout.columns.get(name))
-
-    def wrong_width(row: int) -> str:
-        expected = f"{GAF_REQUIRED} to {layout.width}" if layout.is_gaf else layout.width
-        return f"wrong number of columns: {cells.widths[row]}, not {expected}"
-
-    cells.reject(cells.filled_widths() > layout.width, wrong_width)
     ids = column("protein")
-    if layout.is_gaf:
-        cells.reject(cells.widths < GAF_REQUIRED, wrong_width)
-        database = column("database")
-        cells.reject(
-            pc.binary_length(database).to_numpy() == 0, lambda _: "no database in column 1"
-        )
-    if layout.is_gaf and not scoped:
-        # A bare number, such as RGD's, means something only within its database.
-        ids = pc.if_else(
-            pc.ascii_is_decimal(ids), pc.binary_join_element_wise(database, ids, ":"), ids
-        )
     object_type = cells.parsed(column("object_type"), _object_type, pa.string())
     term = cells.parsed(column("term"), parse_term, _TERM)
-    qualifier = cells.parsed(column("qualifier"), _qualifier, _QUALIFIER)
+    qualifier = cells.parsed(column("qualifier"), parse_qualifier, _QUALIFIER)
     taxa = cells.parsed(column("taxon"), _taxa, _TAXA)
     return pa.table(
         {
@@ -132,7 +183,7 @@ def _table(
             "qualifier": pc.coalesce(qualifier.field("qualifier"), term.field("qualifier")),
             "evidence": cells.parsed(
                 column("evidence"),
-                lambda text: parse_evidence(text) if text else default_evidence,
+                lambda text: _evidence(text, default_evidence),
                 pa.string(),
             ),
             "object_type": object_type,
@@ -146,10 +197,11 @@ def _table(
 
 
 def _with_warnings(table: pa.Table, report: Report) -> pa.Table:
-    """Warn of the two faults that leave a row usable, and drop the columns that showed them."""
+    """Warn of the faults that leave a row usable, and drop the columns that showed them."""
 
     def warn(stated: str, is_wrong: pa.Array, message: str) -> None:
-        rows = table.filter(pc.and_(is_wrong, pc.not_equal(table[stated], "")))
+        rows = table.select(["line", stated])
+        rows = rows.filter(pc.and_(is_wrong, pc.not_equal(table[stated], "")))
         for line, value in zip(rows["line"].to_pylist(), rows[stated].to_pylist(), strict=True):
             report.warn(line, message.format(value[:40]))
 
@@ -162,13 +214,14 @@ def _with_warnings(table: pa.Table, report: Report) -> pa.Table:
         table["date"].is_null(),
         "stored without its date, which is not YYYYMMDD: {!r}",
     )
+    warn("eco", table["evidence"].is_null(), "stored without an evidence code, for lack of one: {}")
     return table.drop_columns(["stated_aspect", "stated_date"])
 
 
 def _term(text: str, ontology: Ontology) -> tuple[int, int, str, str]:
     given = parse_term_id(text)
     if live := ontology.successor(given):
-        return given, live.id, ASPECT_LETTERS[live.aspect], _default_qualifier(live, ontology)
+        return given, live.id, ASPECT_LETTERS[live.aspect], default_qualifier(live, ontology)
     obsolete = ontology.get(given)
     if obsolete is None:
         raise InputError(f"GO id not in the loaded ontology: {format_term_id(given)}")
@@ -177,24 +230,8 @@ def _term(text: str, ontology: Ontology) -> tuple[int, int, str, str]:
     raise InputError(f"obsolete term without a single replacement: {format_term_id(given)}{advice}")
 
 
-def _default_qualifier(term: Term, ontology: Ontology) -> str:
-    """The relation that GO's rule 59 gives a row without one."""
-    if term.aspect is Aspect.MOLECULAR_FUNCTION:
-        return "enables"
-    if term.aspect is Aspect.BIOLOGICAL_PROCESS:
-        return "involved_in" if term.id in ROOTS else "acts_upstream_of_or_within"
-    if term.id in ROOTS:
-        return "is_active_in"
-    return "part_of" if _PROTEIN_COMPLEX in ontology.closure(term.id) else "located_in"
-
-
-def _qualifier(text: str) -> tuple[bool, str | None]:
-    words = re.sub(r"^not[ _]", "not|", text.lower()).split("|")
-    parts = ["_".join(word.split()) for word in words]
-    relations = [part for part in parts if part not in ("not", "")]
-    if not _QUALIFIERS.issuperset(relations):
-        raise InputError(f"unknown qualifier: {text[:60]!r}")
-    return "not" in parts, "|".join(relations) or None
+def _evidence(text: str, default: str | None) -> str | None:
+    return parse_evidence(text) if text else default
 
 
 def _object_type(text: str) -> str:
@@ -204,11 +241,9 @@ def _object_type(text: str) -> str:
 
 
 def _taxa(text: str) -> tuple[int | None, int | None]:
-    matches = [_TAXON.fullmatch(part.strip()) for part in text.split("|") if part]
-    if len(matches) > 2 or not all(matches):
-        raise InputError(f"not a taxon such as taxon:9606: {text[:40]!r}")
-    own, interacting, *_ = [*(int(match[1]) for match in matches if match), None, None]
-    return own, interacting
+    """Its own, and that of the organism that it interacts with."""
+    own, _, other = text.rstrip("|").partition("|")
+    return parse_taxon(own) if own else None, parse_taxon(other) if other else None
 
 
 def _date(text: str) -> datetime.date | None:

@@ -46,7 +46,9 @@ class Cells:
                 rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(text))
             else:
                 rows = pc.split_pattern(text, separator)
-            values = _unquoted(pc.utf8_trim_whitespace(rows.values))
+            is_ascii = all(map(str.isascii, lines))
+            trim = pc.ascii_trim_whitespace if is_ascii else pc.utf8_trim_whitespace
+            values = _unquoted(trim(rows.values))
         else:
             split = [split_line(line.expandtabs(1), separator) for line in text.to_pylist()]
             rows = pa.array(split, pa.list_(pa.string()))
@@ -64,6 +66,12 @@ class Cells:
         if index is None:
             return self._values.take(empty)
         return self._values.take(np.where(index < self.widths, self._starts + index, empty))
+
+    def narrow(self, kept: NDArray[np.bool_]) -> None:
+        """Leave only these rows. Call it before any check."""
+        self.lines, self.widths = self.lines[kept], self.widths[kept]
+        self._starts = self._starts[kept]
+        self.rejected.clear()
 
     def filled_widths(self) -> NDArray[np.int64]:
         """Each row's number of cells, up to its last one with text."""

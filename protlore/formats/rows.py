@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
@@ -12,6 +12,9 @@ from protlore.errors import InputError
 from protlore.formats.cells import COMMENT_OR_EMPTY, SEPARATORS, split_line
 from protlore.formats.text import Blocks
 from protlore.report import Report
+
+Wanted = Callable[[Collection[str]], Collection[str]]
+"""Picks the protein ids whose rows are to be read."""
 
 _LINES_THAT_VOTE = 100
 _NO_DATA = re.compile(COMMENT_OR_EMPTY)
@@ -63,6 +66,21 @@ class Rows(NamedTuple):
             if line[:1].isalnum() or not _NO_DATA.match(line):
                 cells = split_line(line, self.separator)
                 yield number, [cells[n] if n < len(cells) else "" for n in places] or cells
+
+    def records_of(self, wanted: Wanted, report: Report) -> Iterator[tuple[int, list[str]]]:
+        """Those whose first cell is wanted. The others count as filtered, and are not split."""
+        start = len(self.preamble) + 1
+        for lines in self.blocks:
+            firsts = [line.partition(self.separator)[0] for line in lines]
+            ids = {first: first.strip(' "') for first in set(firsts) if not _NO_DATA.match(first)}
+            chosen = wanted(set(ids.values()))
+            unwanted = {first for first, own in ids.items() if own not in chosen}
+            kept = [place for place, first in enumerate(firsts) if first not in unwanted]
+            report.filtered += len(lines) - len(kept)
+            for place in kept:
+                if not _NO_DATA.match(lines[place]):
+                    yield start + place, split_line(lines[place], self.separator)
+            start += len(lines)
 
 
 def place(header: Sequence[str], *names: str) -> int:

@@ -82,9 +82,9 @@ def test_readers_see_the_old_rows_until_a_replacement_commits(database, ask, tmp
     seen = []
     record = sources.record
 
-    def look_then_record(*arguments):
+    def look_then_record(*arguments, **columns):
         seen.append(ids(ask(TERMS)["terms"]))
-        record(*arguments)
+        record(*arguments, **columns)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sources, "record", look_then_record)

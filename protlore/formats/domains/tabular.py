@@ -6,7 +6,7 @@ from functools import lru_cache
 from protlore.errors import InputError
 from protlore.features import ENTRY
 from protlore.formats.domains.location import MD5, Location, Subject
-from protlore.formats.rows import Rows, is_number
+from protlore.formats.rows import Rows, Wanted, is_number
 from protlore.formats.text import Blocks
 from protlore.report import Report
 
@@ -16,7 +16,7 @@ _PROTEIN2IPR_COLUMNS = 6
 _subject = lru_cache(16)(Subject.of)
 
 
-def read_table(blocks: Blocks, report: Report) -> Iterator[Location]:
+def read_table(blocks: Blocks, report: Report, wanted: Wanted | None = None) -> Iterator[Location]:
     rows = Rows.find(blocks, lambda cells: _is_interproscan(cells) or _is_protein2ipr(cells))
     if rows is None:
         raise InputError(
@@ -24,7 +24,7 @@ def read_table(blocks: Blocks, report: Report) -> Iterator[Location]:
         )
     rows.header(lambda names: any(name.startswith("start") for name in names), report)
     parse, widest = None, 0
-    for line, cells in rows.records():
+    for line, cells in rows.records_of(wanted, report) if wanted else rows.records():
         parse = parse or (_interproscan if _is_interproscan(cells) else _protein2ipr)
         widest = max(widest, len(cells))
         try:

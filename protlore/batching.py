@@ -1,0 +1,35 @@
+"""Long streams of items: in parts, and made while earlier ones are used."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+_AHEAD = 2
+
+
+def in_parts(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while part := list(islice(rest, size)):
+        yield part
+
+
+@contextmanager
+def prefetched(items: Iterable[Item]) -> Iterator[Iterator[Item]]:
+    """The items, none of them None, made on another thread. It has stopped when the block ends."""
+    rest, thread = iter(items), ThreadPoolExecutor(1, "prefetch")
+
+    def taken() -> Iterator[Item]:
+        waiting = deque(thread.submit(next, rest, None) for _ in range(_AHEAD))
+        while (item := waiting.popleft().result()) is not None:
+            waiting.append(thread.submit(next, rest, None))
+            yield item
+
+    try:
+        yield taken()
+    finally:
+        thread.shutdown(cancel_futures=True)
