@@ -90,10 +90,8 @@ class SlimSummary:
 
     @strawberry.field(description="The genes that have terms, none of which maps to the slim.")
     def unmapped(self, info: Info, aspect: InAspect = None) -> GeneSet:
-        has_terms, is_mapped = self.slimmed.has_terms, self.slimmed.is_mapped
-        return self._genes(
-            info.context, labels.any_in(has_terms, aspect) & ~labels.any_in(is_mapped, aspect)
-        )
+        has_terms = labels.any_in(self.slimmed.has_terms, aspect)
+        return self._genes(info.context, has_terms & ~labels.any_in(self.slimmed.is_mapped, aspect))
 
     @strawberry.field(description="The genes that have no term to map.")
     def without_terms(self, info: Info, aspect: InAspect = None) -> GeneSet:
