@@ -37,12 +37,12 @@ class Roster:
         shared = loci.dictionary_encode().indices.to_numpy()
         genes = _numbered(np.where(alone, np.arange(len(loci)), len(loci) + shared))
         return cls(
-            Population(table["id"].to_numpy().astype(np.uint32), genes),
+            Population(table["id"].to_numpy(), genes),
             accessions,
             uniprot,
             symbols,
             pc.utf8_upper(loci),
-            table["name_length"].to_numpy().astype(np.int16),
+            table["name_length"].to_numpy(),
         )
 
     @property
@@ -128,4 +128,6 @@ def _flags(booleans: pa.Array) -> NDArray[np.bool_]:
 
 def _numbered(values: NDArray[np.integer]) -> NDArray[np.int32]:
     """Each value's rank among the distinct ones."""
-    return np.unique(values, return_inverse=True)[1].astype(np.int32)
+    is_used = np.zeros(values.max(initial=0) + 1, bool)
+    is_used[values] = True
+    return is_used.cumsum(dtype=np.int32)[values] - 1

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
-from pyarrow import csv
+import pyarrow.compute as pc
 from sqlalchemy import Connection
 
 from protlore.population import Matches, Population
@@ -16,33 +17,33 @@ from protlore.store.release import Release
 
 _TEXTS = "accession", "uniprot", "gene", "locus"
 _SCHEMA = pa.schema(
-    {"id": pa.int64(), "name_length": pa.int16()} | dict.fromkeys(_TEXTS, pa.string())
+    {"id": pa.uint32(), "name_length": pa.int16()} | dict.fromkeys(_TEXTS, pa.string())
 )
 _SPAN = 250_000
 """Row ids per statement, which keeps each far below the time limit."""
 
 
 def read(connection: Connection, release: Release, proteome_id: int | None) -> Roster:
-    """For `Release.cached`."""
-    texts = ", ".join(rf"translate(coalesce({name}, ''), E'\t\n\r', '   ')" for name in _TEXTS)
-    line = rf"concat_ws(E'\t', id, least(coalesce(length(name), 0), 4095), {texts})"
+    """For `Release.cached`. Each column comes as one value, which is far quicker than rows."""
     scope = f"FROM proteins p WHERE {in_scope(proteome_id)}"
-    query = (
-        rf"SELECT convert_to(string_agg({line}, E'\n'), 'UTF8') {scope} AND id >= %s AND id < %s"
-    )
+    # No text can hold a NUL, so it parts them.
+    texts = (rf"string_agg(textsend(coalesce({name}, '')), '\x00')" for name in _TEXTS)
+    query = f"""
+        SELECT string_agg(int8send(id), ''),
+            string_agg(int4send(least(coalesce(octet_length(name), 0), 4095)), ''), {", ".join(texts)}
+        {scope} AND id >= %s AND id < %s HAVING count(*) > 0
+    """
     ((first, last),) = driver(connection).execute(f"SELECT min(id), max(id) {scope}")
     tables = [_SCHEMA.empty_table()]
     for start in range(first, last + 1, _SPAN) if last else ():
-        ((lines,),) = driver(connection).execute(query, [start, start + _SPAN], binary=True)
-        if lines:
-            tables.append(
-                csv.read_csv(
-                    pa.BufferReader(lines + b"\n"),
-                    csv.ReadOptions(column_names=_SCHEMA.names, block_size=len(lines) + 1),
-                    csv.ParseOptions(delimiter="\t", quote_char=False),
-                    csv.ConvertOptions(column_types=_SCHEMA),
-                )
+        span = driver(connection).execute(query, [start, start + _SPAN], binary=True)
+        for ids, lengths, *joined in span:
+            numbers = (
+                np.frombuffer(ids, ">i8").astype(int),
+                np.frombuffer(lengths, ">i4").astype(int),
             )
+            split = (pc.split_pattern(pa.array([own]), b"\0").flatten() for own in joined)
+            tables.append(pa.table([*numbers, *split], _SCHEMA.names).cast(_SCHEMA))
     return Roster.of(pa.concat_tables(tables))
 
 
