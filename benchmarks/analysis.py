@@ -1,12 +1,12 @@
 """Enrichment of 500 human genes beside goatools, and other analyses, on the starter data."""
 
 import asyncio
+import gc
 import lzma
 import random
 import statistics
 import time
 from collections import defaultdict
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from goatools.obo_parser import GODag
 from scipy.stats import false_discovery_control
 
 from harness import folders, timed
+from protlore.api.execution.engine import Engine, Operation, Request
 from protlore.api.readers import Resources
 from protlore.api.schema import build_schema
 from protlore.ingest.starter import FOLDER, load_starter
@@ -46,15 +47,17 @@ class Client:
     """Runs queries through the schema, and encodes their replies as the server would."""
 
     def __init__(self, resources: Resources) -> None:
-        self._resources, self._schema = resources, build_schema()
+        self._resources, self._engine = resources, Engine(build_schema())
 
     async def ask(self, query: str, **variables: object) -> tuple[Any, float]:
         start = time.perf_counter()
-        result = await self._schema.execute(query, variables, {"resources": self._resources})
-        orjson.dumps(result.data)
+        operation = await self._engine.prepare(Request(query, variables))
+        assert isinstance(operation, Operation), operation.formatted()
+        reply = (await self._engine.run(self._resources, operation)).formatted()
+        orjson.dumps(reply)
         seconds = time.perf_counter() - start
-        assert result.data, result.errors
-        return next(iter(result.data.values())), seconds
+        assert "errors" not in reply, reply["errors"]
+        return next(iter(reply["data"].values())), seconds
 
     async def all_terms(self, ids: list[str]) -> tuple[list[Any], float]:
         nodes, after, total = [], None, 0.0
@@ -116,7 +119,9 @@ async def enrichment(client: Client, dag: GODag, proteins: set[str], terms: Any)
     for theme in THEMES:
         themed = rng.sample(sorted(tests.go2popitems[theme]), STUDY // 2)
         study = themed + rng.sample(sorted(proteins.difference(themed)), STUDY - len(themed))
+        gc.collect()  # So that neither side pays for the other's garbage.
         records, theirs = timed(partial(tests.run_study, study))
+        gc.collect()
         result, ours = await client.ask(ENRICHMENT, ids=study, fdr=0.05)
         nodes, whole = await client.all_terms(study)
         ratios.append(theirs / ours)
@@ -155,12 +160,15 @@ async def search(client: Client) -> None:
 
 
 async def main(database: Database, folder: Path) -> None:
-    with closing(Resources(database)) as resources:
+    resources = Resources(database)
+    try:
         client = Client(resources)
         await search(client)
         dag, proteins, terms = read_for_goatools(folder)
         await enrichment(client, dag, proteins, {own: set(terms[own]) for own in terms})
         await similarity(client, dag, terms)
+    finally:
+        await resources.close()
 
 
 _, work = folders(__doc__)

@@ -130,4 +130,4 @@ def _numbered(values: NDArray[np.integer]) -> NDArray[np.int32]:
     """Each value's rank among the distinct ones."""
     is_used = np.zeros(values.max(initial=0) + 1, bool)
     is_used[values] = True
-    return is_used.cumsum(dtype=np.int32)[values] - 1
+    return np.asarray(is_used.cumsum(dtype=np.int32)[values] - 1)

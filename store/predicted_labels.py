@@ -20,14 +20,7 @@ from protlore.methods import Recipe, Target
 from protlore.population import Population
 from protlore.score_index import NO_PREDICTION, Cutoffs, ScoreIndex, cutoffs
 from protlore.sequence import NO_SEQUENCE
-from protlore.store import (
-    annotated_labels,
-    predictions,
-    protein_lookup,
-    scans,
-    sequences,
-    taxa,
-)
+from protlore.store import annotated_labels, predictions, protein_lookup, scans, sequences, taxa
 from protlore.store.database import driver
 from protlore.store.release import Release
 from protlore.terms import Aspect
@@ -159,10 +152,8 @@ def _keys(
     evidence: list[list[bytes]] = [[] for _ in recipes]
     for block in _blocks(population):
         ids = population.ids[block].tolist()
-        rows, loaded = (
-            protein_lookup.by_row_ids(connection, ids),
-            scans.of_proteins(connection, ids),
-        )
+        rows = protein_lookup.by_row_ids(connection, ids)
+        loaded = scans.of_proteins(connection, ids)
         for row in map(rows.__getitem__, ids):
             sequence_ids.append(row.sequence_id or _NO_SEQUENCE)
             own_taxa.append(row.taxon or _NO_TAXON)

@@ -30,7 +30,8 @@ def read(connection: Connection, release: Release, proteome_id: int | None) -> R
     texts = (rf"string_agg(textsend(coalesce({name}, '')), '\x00')" for name in _TEXTS)
     query = f"""
         SELECT string_agg(int8send(id), ''),
-            string_agg(int4send(least(coalesce(octet_length(name), 0), 4095)), ''), {", ".join(texts)}
+            string_agg(int4send(least(coalesce(octet_length(name), 0), 4095)), ''),
+            {", ".join(texts)}
         {scope} AND id >= %s AND id < %s HAVING count(*) > 0
     """
     ((first, last),) = driver(connection).execute(f"SELECT min(id), max(id) {scope}")
@@ -70,8 +71,8 @@ def match(
 ) -> Matches:
     """Takes each text as a protein's id, or else as a gene's symbol or id."""
     texts = list(dict.fromkeys(text.strip() for text in given if text.strip()))
-    by_id = protein_lookup.by_ids(connection, texts, proteome_id)
-    found = {text: [row.id] for text, row in by_id.items() if row}
+    by_id = protein_lookup.matching(connection, texts, proteome_id)
+    found = {text: [row.id for row in rows] for text, rows in by_id.items()}
     if others := [text for text in texts if text not in found]:
         found |= release.cached(connection, read, proteome_id).named(others)
     return within.match({text: found.get(text, []) for text in texts})

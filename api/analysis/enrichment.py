@@ -23,7 +23,7 @@ from protlore.store import protein_lookup, rosters
 from protlore.terms import Aspect
 from protlore.vocabulary import columns_in
 
-_TEST_COST, _IDS_PER_OBJECT = 10_000, 10
+_TEST_COST, _IDS_PER_OBJECT, _IDS_SIFTED_PER_OBJECT = 10_000, 10, 1_000
 
 
 @strawberry.type(description="How a term fared in an enrichment. Counts are of genes.")
@@ -76,7 +76,7 @@ class Enrichment:
     given: strawberry.Private[NDArray[np.object_]]
     """The ids that were found."""
     given_genes: strawberry.Private[NDArray[np.intp]]
-    """The place of each one's gene in the study."""
+    """The place of each one's gene in the study, which has them in the same order."""
 
     @strawberry.field(description="The tested terms that a study gene has, lowest p first.")
     def terms(
@@ -125,10 +125,13 @@ class Enrichment:
         return TermEnrichmentPage(total_count=len(kept), nodes=nodes, page_info=page_info)
 
     def behind(self, context: Context, column: int) -> list[strawberry.ID]:
-        has_term = np.zeros(self.study_size, bool)
-        has_term[columns_in(self.findings.genes, column)] = True
-        ids: list[strawberry.ID] = self.given[has_term[self.given_genes]].tolist()
-        context.spend(len(ids) // _IDS_PER_OBJECT + len(self.given) // 1_000)
+        """The ids whose genes have a term."""
+        places = columns_in(self.findings.genes, column)
+        if len(self.given) > self.study_size:
+            context.spend(len(self.given) // _IDS_SIFTED_PER_OBJECT)
+            places = np.flatnonzero(np.isin(self.given_genes, places, kind="table"))
+        ids: list[strawberry.ID] = self.given[places].tolist()
+        context.spend(len(ids) // _IDS_PER_OBJECT)
         return ids
 
 
@@ -171,8 +174,9 @@ class EnrichmentQueries:
 
         def test() -> Enrichment:
             places = population.places([own[0] for own in matches.found.values()])
-            study, given_genes = np.unique(population.genes[places], return_inverse=True)
-            findings = overrepresented(labels, study, min_size, max_size)
+            genes = population.genes[places].tolist()
+            study = {gene: place for place, gene in enumerate(dict.fromkeys(genes))}
+            findings = overrepresented(labels, np.array(list(study), int), min_size, max_size)
             return Enrichment(
                 study_size=len(study),
                 background_size=population.size,
@@ -185,7 +189,7 @@ class EnrichmentQueries:
                 findings=findings,
                 matches=matches,
                 given=np.array(list(matches.found), object),
-                given_genes=given_genes,
+                given_genes=np.array([study[gene] for gene in genes], np.intp),
             )
 
         return await computed(context, test)

@@ -78,7 +78,7 @@ class GraphQueries:
         if max_length is not None and max_length < 0:
             raise InputError("`maxLength` cannot be negative.")
         ends, route = (
-            await term_ids(context, [from_, to]),
+            term_ids(context, [from_, to]),
             Route(frozenset(relations), cross_aspect),
         )
 
@@ -113,7 +113,7 @@ class GraphQueries:
     ) -> list[Term]:
         context, route = info.context, Route(frozenset(relations), cross_aspect)
         check_length(ids, GRAPH_TERMS, "ids")
-        given = await term_ids(context, ids)
+        given = term_ids(context, ids)
 
         def search() -> list[int]:
             ontology, lowest = context.release.ontology, view is View.MOST_SPECIFIC
@@ -133,7 +133,7 @@ class GraphQueries:
     ) -> Subgraph:
         context, route = info.context, Route(frozenset(relations), cross_aspect)
         check_length(ids, GRAPH_TERMS, "ids")
-        given = set(await term_ids(context, ids))
+        given = set(term_ids(context, ids))
 
         def build() -> Subgraph:
             parents = graph.above(context.release.ontology, given, route)

@@ -31,9 +31,8 @@ VISITS_PER_OBJECT = 8
 """Terms or edges that cost as much to visit as an object of the reply does to build."""
 
 
-async def term_ids(context: Context, given: Iterable[str]) -> list[int]:
+def term_ids(context: Context, given: Iterable[str]) -> list[int]:
     """The terms that these ids stand for today, in order, each once."""
-    await context.begin()
     current, found = context.release.ontology.current, []
     for term_id in map(parse_term_id, given):
         if term_id not in current:
@@ -47,7 +46,7 @@ async def slim_of(
 ) -> frozenset[int]:
     if terms is not None and name is None:
         check_length(terms, limits.LIST_ITEMS, "terms")
-        return frozenset(await term_ids(context, terms))
+        return frozenset(term_ids(context, terms))
     if name is None or terms is not None:
         raise InputError("Give a slim either by `name` or as `terms`.")
     known = await context.cached(slims.by_name)
@@ -57,7 +56,6 @@ async def slim_of(
 
 
 async def proteome_id(context: Context, name: str | None) -> int | None:
-    await context.begin()
     return None if name is None else (await context.read(proteomes.find, name)).id
 
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import strawberry
 
 from protlore.api.context import Context, Info
-from protlore.api.paging import PageInfo
-from protlore.api.proteins import Protein, ProteinPage
+from protlore.api.proteins import Protein
 from protlore.population import Matches
 from protlore.store import protein_lookup
 
@@ -42,10 +41,3 @@ class Unmatched:
 async def proteins_of(context: Context, ids: Sequence[int]) -> list[Protein]:
     rows = await context.load_all(protein_lookup.by_row_ids, context.counted(ids))
     return [Protein.of(row) for row in rows if row]
-
-
-async def page_of(context: Context, ids: Sequence[int], start: int, total: int) -> ProteinPage:
-    """`ids` follow the first `start` of `total`."""
-    nodes = await proteins_of(context, ids)
-    page_info = PageInfo.at(start, len(nodes), total)
-    return ProteinPage(total_count=total, nodes=nodes, page_info=page_info)

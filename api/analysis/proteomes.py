@@ -42,7 +42,7 @@ class PredictedProteinPage:
         first: int,
         after: str | None,
     ) -> "PredictedProteinPage":
-        start, (term_id,) = page_start(first, after), await term_ids(context, [term])
+        start, (term_id,) = page_start(first, after), term_ids(context, [term])
         if term_id in ROOTS:
             raise InputError("A root is never predicted. `coverage` counts proteins by aspect.")
         population = await population_of(context, proteome_id, None)

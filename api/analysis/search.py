@@ -5,7 +5,7 @@ from typing import Annotated
 import strawberry
 
 from protlore.api.analysis.inputs import ProteomeName, Taxon, computed, proteome_id
-from protlore.api.analysis.protein_lists import page_of
+from protlore.api.analysis.protein_lists import proteins_of
 from protlore.api.context import Context, Info
 from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.api.proteins import ProteinPage
@@ -76,7 +76,9 @@ class SearchQueries:
         _charge(context, text)
         scope, page = await proteome_id(context, proteome), slice(start, start + first)
         total, ids = await context.read(search.proteins, context.release, text, scope, taxon, page)
-        return await page_of(context, ids, start, total)
+        nodes = await proteins_of(context, ids)
+        page_info = PageInfo.at(start, len(nodes), total)
+        return ProteinPage(total_count=total, nodes=nodes, page_info=page_info)
 
 
 def _charge(context: Context, text: str) -> None:

@@ -89,7 +89,7 @@ class SimilarityQueries:
         basis: BasisChoice = None,
     ) -> list[TermSimilarity]:
         context = info.context
-        lists = [await term_ids(context, ids) for _, ids in _given(terms=terms, others=others)]
+        lists = [term_ids(context, ids) for _, ids in _given(terms=terms, others=others)]
         pairs = _pairs(context, lists)
         corpus = (await weighed_corpus(context, proteome, taxon, checked_basis(basis))).labels
 

@@ -19,11 +19,11 @@ from protlore.api.analysis.inputs import (
     proteome_id,
     slim_of,
 )
-from protlore.api.analysis.protein_lists import Unmatched, page_of
+from protlore.api.analysis.protein_lists import Unmatched
 from protlore.api.arguments import View
 from protlore.api.context import Context, Info
 from protlore.api.models import Model
-from protlore.api.paging import After, First, page_start
+from protlore.api.paging import After, First
 from protlore.api.proteins import ProteinPage
 from protlore.api.terms import Term
 from protlore.population import Matches, Population
@@ -58,10 +58,10 @@ class GeneSet:
 
     @strawberry.field(description="Their proteins, in the order loaded.")
     async def proteins(self, info: Info, first: First = 100, after: After = None) -> ProteinPage:
-        context, start = info.context, page_start(first, after)
+        context = info.context
         context.spend(len(self.genes) // _GENES_PER_OBJECT)
         ids = await computed(context, lambda: self.population.proteins_of(self.genes))
-        return await page_of(context, ids[start : start + first].tolist(), start, len(ids))
+        return await ProteinPage.among(context, ids, first, after)
 
 
 @strawberry.type(description="The genes that map to one term of a slim.")

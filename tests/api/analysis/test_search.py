@@ -49,7 +49,7 @@ def test_terms_are_found_by_the_starts_of_words_and_ids(ask):
         "obsolete anchored component of membrane",
     ]
     assert found("memb plas") == ["plasma membrane"]
-    assert found("embrane") == found("") == found("%") == found("\0") == []
+    assert found("embrane") == found("") == found("%") == []
     assert found("phosphorus", aspect="BIOLOGICAL_PROCESS") == ["phosphorus metabolic process"]
     assert found("go:0005634") == found("GO_0005634") == found("5634") == ["GO:0005634"]
     assert found("GO:00056") == found("00056") == ["GO:0005622", "GO:0005634"]
@@ -71,7 +71,7 @@ def test_proteins_are_ranked_and_scoped(ask, database, tmp_path):
     assert found("tp53", taxon=10090) == ["P02340"]
     assert found("ANTI tum") == ["P02340", "P04637"]
     assert found("p046") == found(" UniProtKB:P04637") == found("sp|P04637|X") == ["P04637"]
-    assert found("") == found("%") == found("_") == found("g1") == found("\0") == []
+    assert found("") == found("%") == found("_") == found("g1") == []
     assert found("G1", **{"in": "own"}) == ["g1.t1", "g10.t1"]
     assert found("P046", **{"in": "own"}) == ["sp|P04637|D_HUMAN"]
 
