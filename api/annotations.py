@@ -28,6 +28,7 @@ class Annotation:
     term: Term = strawberry.field(description="Its term in the ontology now loaded.")
     given_term_id: strawberry.ID = strawberry.field(description="The GO id in the file.")
     evidence: str | None = strawberry.field(description="Its evidence code.")
+    eco: str | None = strawberry.field(description="Its ECO id, if it came from a GPAD file.")
     negated: bool = strawberry.field(description="Whether it is a NOT annotation.")
     qualifier: str | None = strawberry.field(description="Its relation, such as `enables`.")
     references: list[str] = strawberry.field(description="The ids of its one reference.")
@@ -49,6 +50,7 @@ class Annotation:
             term=term,
             given_term_id=strawberry.ID(format_term_id(row.term_id)),
             evidence=row.evidence,
+            eco=row.eco,
             negated=row.negated,
             qualifier=row.qualifier,
             references=_split(row.reference, "|"),

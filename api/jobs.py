@@ -27,13 +27,15 @@ class JobResult:
     error: str | None = strawberry.field(description="Why the record failed, if it did.")
     target: strawberry.Private[Target | None]
     recipe: strawberry.Private[Recipe]
+    taxon: strawberry.Private[int | None]
 
     @strawberry.field(description="Null if the record had no usable sequence.")
     async def sequence(self, info: Info) -> Sequence | None:
         return await Sequence.load(info.context, self.target.sequence_id if self.target else None)
 
     @strawberry.field(
-        description="Null while it waits, and if it failed. A stored protein keeps its own taxon."
+        description="Null while it waits, and if it failed. A stored protein, or a record with "
+        "`OX=` in its header, keeps its own taxon."
     )
     async def prediction(self, info: Info, taxon: TaxonChoice = None) -> Prediction | None:
         if self.error or not self.target:
@@ -42,7 +44,7 @@ class JobResult:
         if protein and protein.sequence_id in (None, self.target.sequence_id):
             taxon = protein.taxon or taxon
         recipe = self.recipe._replace(motifs=False)
-        return await Prediction.load(info.context, self.target, recipe, taxon)
+        return await Prediction.load(info.context, self.target, recipe, self.taxon or taxon)
 
 
 @strawberry.type(description="A page of a job's results.")
@@ -108,9 +110,14 @@ class Job:
         records = await context.read(jobs.records, self.id, min(after, self.total), limit, chosen)
         return [
             JobResult(
-                id=strawberry.ID(name), number=n, error=error, target=target, recipe=self.recipe
+                id=strawberry.ID(name),
+                number=n,
+                error=error,
+                target=target,
+                recipe=self.recipe,
+                taxon=taxon,
             )
-            for n, (name, target, error) in context.counted(list(records.items()))
+            for n, (name, target, error, taxon) in context.counted(list(records.items()))
         ]
 
 

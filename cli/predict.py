@@ -3,14 +3,23 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from protlore.cli import console
+from protlore.cli.export import (
+    AspectOption,
+    FormatOption,
+    MinScore,
+    Taxon,
+    ViewOption,
+    chosen_format,
+)
 from protlore.cli.options import Device, MethodOption, Output, items, methods, store
 from protlore.cli.output import open_output
 from protlore.errors import InputError, NoModelError
+from protlore.export import Options
 from protlore.methods import Recipe, Target
 from protlore.report import Report
 
@@ -44,16 +53,11 @@ def predict(
     hit_columns: Annotated[
         str | None, typer.Option(help="Their columns, if not the standard twelve.")
     ] = None,
-    format: Annotated[
-        Literal["tsv", "cafa"],
-        typer.Option(
-            case_sensitive=False, help="tsv: named, most specific terms. cafa: all terms."
-        ),
-    ] = "tsv",
-    min_score: Annotated[
-        float | None,
-        typer.Option(min=0, max=1, help="Default: the model's thresholds for tsv, 0.01 for cafa."),
-    ] = None,
+    format: FormatOption = None,
+    min_score: MinScore = None,
+    aspect: AspectOption = None,
+    view: ViewOption = None,
+    taxon: Taxon = None,
     exclude_self: Annotated[
         bool, typer.Option("--exclude-self", help="Ignore hits with the query's own sequence.")
     ] = False,
@@ -66,19 +70,21 @@ def predict(
 
     Without FASTA or --accessions, it predicts the proteins that --domains or --hits name.
     """
-    from protlore.formats.predictions import write_cafa, write_tsv
     from protlore.formats.text import name_of, open_blocks
+    from protlore.ingest.export import check_taxon, export_records
     from protlore.ingest.submission import Input, Request, prepare
     from protlore.manifest import choose_model
-    from protlore.store import predictions
     from protlore.store.release import ReleaseCache
 
+    options = Options(
+        chosen_format(format, output), min_score=min_score, aspect=aspect, view=view, taxon=taxon
+    )
     given, files = _read(fasta) if fasta else None, (domains, hits, string_hits)
     with open_output(output, filter(None, [fasta, *files])) as out, store() as database:
         releases = ReleaseCache()
         with database.snapshot() as connection:
             release = releases.read(connection)
-        ontology, manifest = release.ontology, choose_model(release.models, model)
+        manifest = choose_model(release.models, model)
         recipe = manifest.recipe(method, methods(components), exclude_self=exclude_self)
         inputs = [Input(name_of(p), partial(open_blocks, p)) if p else None for p in files]
         request = Request(recipe, items(accessions) or (), hit_columns=items(hit_columns) or ())
@@ -89,17 +95,17 @@ def predict(
         for number, record in enumerate(records, 1):
             if record.error:
                 failed.skip(number, f"{record.error}: {record.record_id}")
+            else:
+                check_taxon(record.record_id, record.taxon, options)
         for line in *request.notes, *(f"Skipped {s}" for s in failed.skipped.describe(failed.unit)):
             console.say(line)
-        usable = [(record.record_id, record.target) for record in records if record.target]
-        if not usable:
+        targets = [record.target for record in records if record.target]
+        if not targets:
             raise InputError("No protein could be predicted.")
-        names, targets = zip(*usable, strict=True)
         fill(database, targets, manifest, recipe, device)
         with database.snapshot() as connection:
-            results = zip(names, predictions.stream(connection, targets, recipe), strict=True)
-            write = write_cafa if format == "cafa" else write_tsv
-            write(out, results, ontology, manifest, recipe.method, min_score)
+            export = export_records(connection, releases.read(connection), records, recipe, options)
+            out.buffer.writelines(export.chunks)
 
 
 def predict_proteome(database: "Database", name: str, queue: bool, device: str | None) -> None:
@@ -146,14 +152,15 @@ def fill(
 
 
 def _read(fasta: Path) -> list["Item"]:
-    from protlore.formats.fasta import read_entries, read_fasta
+    from protlore.formats.fasta import parse_description, read_entries, read_fasta
     from protlore.formats.text import name_of, open_blocks
     from protlore.gathering import Item
 
     report = Report()
     with open_blocks(fasta) as blocks:
         found = [
-            Item(e.id, e.sequence) for e in read_entries(read_fasta(blocks, bare=True), report)
+            Item(e.id, e.sequence, taxon=parse_description(e.description).taxon)
+            for e in read_entries(read_fasta(blocks, bare=True), report)
         ]
     console.say_report(name_of(fasta), report)
     return found

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from protlore import limits
 from protlore.errors import InputError, LimitError
-from protlore.formats.fasta import read_fasta
+from protlore.formats.fasta import parse_description, read_fasta
 from protlore.formats.text import Text, named, text_blocks
 from protlore.gathering import Gathering, Item
 from protlore.methods import USING_HITS, Method, Recipe
@@ -59,7 +59,9 @@ def submit(database: Database, releases: ReleaseCache, fasta: str | None, reques
     if fasta is not None:
         read = list(islice(read_fasta(text_blocks(fasta), bare=True), limits.JOB_RECORDS + 1))
         items = [
-            Item(r.id, r.sequence) if r.sequence else Item(r.id, error=f"line {r.line}: {r.error}")
+            Item(r.id, r.sequence, taxon=parse_description(r.description or "").taxon)
+            if r.sequence
+            else Item(r.id, error=f"line {r.line}: {r.error}")
             for r in read
         ]
     _check_size(len(items or ()) + len(request.accessions))
@@ -92,20 +94,21 @@ def prepare(
     ids = sequences.add(connection, [item.sequence for item in usable])
     given = [(id_, item.supplied) for id_, item in zip(ids, usable, strict=True)]
     found = iter(targets.add(connection, given, recipe))
-    return [JobRecord(i.id, None if i.error else next(found), i.error) for i in gathering.items]
+    return [
+        JobRecord(i.id, None if i.error else next(found), i.error, i.taxon) for i in gathering.items
+    ]
 
 
 def proteome_records(connection: Connection, name: str, recipe: Recipe) -> list[JobRecord]:
     """The proteins of a proteome that have a sequence, each with its domains."""
     proteins = protein_lookup.in_proteome(connection, proteomes.find(connection, name).id)
     loaded = scans.of_proteins(connection, [protein.id for protein in proteins])
-    given = {
-        p.accession: (p.sequence_id, p.supplied(loaded.get(p.id)))
-        for p in proteins
-        if p.sequence_id
-    }
-    found = targets.add(connection, list(given.values()), recipe)
-    return [JobRecord(*record) for record in zip(given, found, strict=True)]
+    usable = [(p, p.sequence_id) for p in proteins if p.sequence_id]
+    found = targets.add(connection, [(s, p.supplied(loaded.get(p.id))) for p, s in usable], recipe)
+    return [
+        JobRecord(protein.accession, target, taxon=protein.taxon)
+        for (protein, _), target in zip(usable, found, strict=True)
+    ]
 
 
 def _gather(
@@ -151,7 +154,9 @@ def _by_accession(connection: Connection, accessions: Sequence[str]) -> list[Ite
         if protein is None:
             return Item(accession, error="no such reference protein")
         sequence = ProteinSequence.of(residues.get(protein.sequence_id or 0, ""))
-        return Item(accession, sequence, protein.supplied(loaded.get(protein.id)))
+        return Item(
+            accession, sequence, protein.supplied(loaded.get(protein.id)), taxon=protein.taxon
+        )
 
     return [item(accession) for accession in accessions]
 

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from protlore import evidence
 from protlore.ontology import Ontology
 
+PROTLORE = "Protlore"
+"""Who assigns the annotations that are exported predictions."""
+
 
 class Annotation(NamedTuple):
     """One row. `term_id` is the id as the file gave it, and `qualifier` is without NOT."""
@@ -15,6 +18,7 @@ class Annotation(NamedTuple):
     negated: bool
     qualifier: str | None
     evidence: str | None
+    eco: str | None
     database: str | None
     reference: str | None
     with_from: str | None

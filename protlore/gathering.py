@@ -27,6 +27,7 @@ class Item:
     sequence: ProteinSequence = NO_SEQUENCE
     supplied: Supplied = NOTHING
     error: str | None = None
+    taxon: int | None = None
 
 
 class Gathering:

@@ -44,6 +44,19 @@ class JobRecord(NamedTuple):
     record_id: str
     target: Target | None
     error: str | None = None
+    taxon: int | None = None
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        sequence_id: int | None,
+        evidence: bytes,
+        error: str | None,
+        taxon: int | None,
+    ) -> "JobRecord":
+        """From its row."""
+        return cls(name, Target(sequence_id, evidence) if sequence_id else None, error, taxon)
 
 
 class Choice(NamedTuple):
@@ -100,11 +113,12 @@ def submit(
             name,
             *(target or (None, b"")),
             error,
+            taxon,
             not error and target not in missing,
         )
-        for position, (name, target, error) in enumerate(records, 1)
+        for position, (name, target, error, taxon) in enumerate(records, 1)
     )
-    types |= {"evidence": "bytea", "error": "text", "cached": "bool"}
+    types |= {"evidence": "bytea", "error": "text", "taxon": "int4", "cached": "bool"}
     bulk.copy_rows(connection, job_records.name, types, rows)
     small = len(missing) <= _INTERACTIVE_SEQUENCES
     priority = queue.Priority.INTERACTIVE if small else queue.Priority.BULK
@@ -133,12 +147,10 @@ def records(
 ) -> dict[int, JobRecord]:
     """The chosen records that follow the first `after` of the job, by their number."""
     c = job_records.c
-    query = select(c.position, c.record_id, c.sequence_id, c.evidence, c.error)
+    query = select(c.position, c.record_id, c.sequence_id, c.evidence, c.error, c.taxon)
     query = query.where(*chosen.conditions(job_id), c.position > after)
     rows = connection.execute(query.order_by(c.position).limit(limit))
-    return {
-        n: JobRecord(name, id_ and Target(id_, own), error) for n, name, id_, own, error in rows
-    }
+    return {position: JobRecord.of(*row) for position, *row in rows}
 
 
 def count(connection: Connection, job_id: str, chosen: Choice) -> int:

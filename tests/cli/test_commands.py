@@ -28,7 +28,7 @@ def test_from_files_to_a_table_of_predictions(protlore, tmp_path, proteome):
     assert "no model" in protlore("predict", proteome, status=1).stderr
     model = protlore("train", "--widths", "8,16", "--min-proteins", 5).stdout.strip()
     header, *rows = (line.split("\t") for line in protlore("predict", proteome).stdout.splitlines())
-    assert header == ["id", "term", "name", "aspect", "score", "method", "model"]
+    assert header == ["id", "term", "name", "aspect", "score", "method", "model", "error"]
     assert {(row[0], row[2], row[6]) for row in rows} >= {
         ("g1", "kinase activity", model),
         ("g2", "nucleus", model),

@@ -1,35 +1,13 @@
-import io
-
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from protlore.features import Feature
-from protlore.formats.predictions import write_cafa, write_tsv
-from protlore.manifest import Calibration, Manifest
 from protlore.methods import Method
 from protlore.prediction import Hit, Motif, Prediction
 from protlore.terms import Aspect
 from protlore.views import with_ancestors
 from tests.protlore.test_ontology import SIZE, graphs
-
-MODEL = Manifest(
-    format=1,
-    engine="none",
-    starter=True,
-    ontology=None,
-    sources={},
-    settings={},
-    proteins=0,
-    validation_losses=[],
-    weights={},
-    rank_precision={},
-    components={},
-    left_out={},
-    default_method=Method.CNN,
-    calibration={Method.CNN: dict.fromkeys(Aspect, Calibration(threshold=0.3, fmax=None))},
-    parts={},
-)
 
 
 def prediction(scores, components=(), hits=(), trained_on=()):
@@ -90,20 +68,3 @@ def test_the_terms_are_those_of_the_plain_rule(ontology, stored, thresholds, rul
     assert [(term.id, score) for term, score in found] == [
         (t, scores[t] / 1000) for t in sorted(kept, key=lambda t: (-scores[t], t))
     ]
-
-
-def test_the_table_keeps_every_record_and_defuses_formulas(mini_go):
-    out = io.StringIO()
-    results = [("=cmd()", prediction({5515: 300})), ("low", prediction({5515: 299}))]
-    write_tsv(out, results, mini_go, MODEL, Method.CNN, None)
-    made_by = f"cnn\t{MODEL.id} (starter)"
-    assert out.getvalue().splitlines()[1:] == [
-        f"'=cmd()\tGO:0005515\tprotein binding\tmolecular_function\t0.300\t{made_by}",
-        f"low\t\t\t\t\t{made_by}",
-    ]
-
-
-def test_cafa_has_ancestors_down_to_the_lowest_score(mini_go):
-    out = io.StringIO()
-    write_cafa(out, [("T1", prediction({5515: 10}))], mini_go, MODEL, Method.CNN, None)
-    assert out.getvalue() == "T1\tGO:0005515\t0.010\nT1\tGO:0005488\t0.010\n"
