@@ -12,17 +12,17 @@ from protlore.api.annotations import Annotation
 from protlore.api.arguments import AnnotationFilter, selection_of
 from protlore.api.context import Context, Info
 from protlore.api.paging import After, First, PageInfo, check_size, page_start
-from protlore.matches import Matches
 from protlore.postings import ProteinIds, distinct
 from protlore.store import annotation_search, protein_lookup, proteomes
-from protlore.store.annotation_search import Position
+from protlore.store.annotation_search import Position, Search
 from protlore.terms import Aspect
 
 Value = TypeVar("Value", str, int)
 
 _ROWS_PER_PROTEIN = 2**30
 """A cursor is a protein's row id times this, plus the number of its rows that were seen."""
-_SEARCH_COST = 2_000
+_DEAR = {"cost": 10_000}
+"""It may go through the postings of the whole store."""
 
 
 @strawberry.type(description="How many annotations have one value in a field.")
@@ -45,44 +45,41 @@ class TaxonCount:
 
 @strawberry.type(description="The annotations on all pages, counted by field, most frequent first.")
 class AnnotationCounts:
-    matches: strawberry.Private[Matches]
+    search: strawberry.Private[Search]
 
-    @strawberry.field(description="By evidence code.")
+    @strawberry.field(description="By evidence code.", metadata=_DEAR)
     async def evidence(self, info: Info) -> list[ValueCount]:
         return await self._by_text(info.context, "evidence")
 
-    @strawberry.field(description="By relation, with or without NOT.")
+    @strawberry.field(description="By relation, with or without NOT.", metadata=_DEAR)
     async def qualifier(self, info: Info) -> list[ValueCount]:
         return await self._by_text(info.context, "qualifier")
 
-    @strawberry.field(description="By the group that made them.")
+    @strawberry.field(description="By the group that made them.", metadata=_DEAR)
     async def assigned_by(self, info: Info) -> list[ValueCount]:
         return await self._by_text(info.context, "assigned_by")
 
-    @strawberry.field(description="By their term's aspect.")
+    @strawberry.field(description="By their term's aspect.", metadata=_DEAR)
     async def aspect(self, info: Info) -> list[AspectCount]:
         current = info.context.release.ontology.current
 
-        def count(_: Connection) -> Counter[str]:
+        def count(connection: Connection) -> Counter[str]:
             counts = Counter[str]()
-            for term_id, own in self.matches.count_by("term_id").items():
+            for term_id, own in self.search.matches(connection).count_by("term_id").items():
                 counts[current[term_id].aspect] += own
             return counts
 
-        info.context.spend(_SEARCH_COST)
         ranked = _ranked(info.context, await info.context.read(count))
         return [AspectCount(aspect=Aspect(aspect), count=own) for aspect, own in ranked]
 
-    @strawberry.field(description="By their protein's taxon.")
+    @strawberry.field(description="By their protein's taxon.", metadata=_DEAR)
     async def taxon(self, info: Info) -> list[TaxonCount]:
         context = info.context
-        context.spend(_SEARCH_COST)
-        counts = await context.read(annotation_search.count_by_taxon, context.release, self.matches)
+        counts = await context.read(self.search.count_by_taxon)
         return [TaxonCount(taxon=taxon or None, count=n) for taxon, n in _ranked(context, counts)]
 
     async def _by_text(self, context: Context, field: str) -> list[ValueCount]:
-        context.spend(_SEARCH_COST)
-        counts = await context.read(lambda _: self.matches.count_by(field))
+        counts = await context.read(lambda c: self.search.matches(c).count_by(field))
         return [ValueCount(value=value or None, count=n) for value, n in _ranked(context, counts)]
 
 
@@ -90,7 +87,6 @@ class AnnotationCounts:
 class AnnotationPage:
     nodes: list[Annotation] = strawberry.field(description="The annotations on this page.")
     page_info: PageInfo = strawberry.field(description="The way to the next page.")
-    protein_count: int = strawberry.field(description="The number of proteins on all pages.")
     unknown_proteins: list[strawberry.ID] = strawberry.field(
         description="The ids in `proteins` that name no protein."
     )
@@ -98,13 +94,18 @@ class AnnotationPage:
 
     @strawberry.field(description="The number of annotations on all pages.")
     async def total_count(self, info: Info) -> int:
-        return await info.context.read(lambda _: self.counts.matches.total())
+        return await info.context.read(lambda c: self.counts.search.matches(c).total())
+
+    @strawberry.field(description="The number of proteins on all pages.")
+    async def protein_count(self, info: Info) -> int:
+        return await info.context.read(lambda c: len(self.counts.search.matches(c).proteins))
 
 
 @strawberry.type
 class AnnotationQueries:
     @strawberry.field(
-        description="Loaded annotations, NOT and ND among them, by protein and then as loaded."
+        description="Loaded annotations, NOT and ND among them, by protein and then as loaded.",
+        metadata=_DEAR,
     )
     async def annotations(
         self,
@@ -120,13 +121,9 @@ class AnnotationQueries:
     ) -> AnnotationPage:
         context, selection = info.context, selection_of(filter)
         start = Position(*divmod(page_start(first, after), _ROWS_PER_PROTEIN))
-        context.spend(_SEARCH_COST)
-        await context.begin()
         within, unknown = await _scope(context, proteins, proteome)
-        matches = await context.read(annotation_search.find, context.release, selection, within)
-        found = await context.read(
-            annotation_search.page, context.release, selection, matches, start, first + 1
-        )
+        search = Search(context.release, selection, within)
+        found = await context.read(search.page, start, first + 1)
         shown, nodes = found[:first], []
         for protein_id, own in groupby(shown, lambda placed: placed[0].protein_id):
             nodes += Annotation.all_of(context, protein_id, [row for _, row in own])
@@ -135,9 +132,8 @@ class AnnotationQueries:
         return AnnotationPage(
             nodes=nodes,
             page_info=PageInfo.of(cursor, len(found) > first),
-            protein_count=len(matches.proteins),
             unknown_proteins=unknown,
-            counts=AnnotationCounts(matches=matches),
+            counts=AnnotationCounts(search=search),
         )
 
 

@@ -1,8 +1,7 @@
-"""Annotations in bulk, as lists of protein row ids with one entry per annotation."""
+"""Annotations in bulk, as the postings hold them: lists with a protein's row id for each."""
 
 from collections import Counter
-from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -11,63 +10,65 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from protlore.postings import ProteinIds, distinct
-from protlore.selection import Tests
+from protlore.selection import Tests, among
 
 
 class Matches:
-    """`lists` has the column `proteins`, and a column for each field that a list's rows share."""
+    """Those that pass the tests of the lists' keys, and belong to a protein `within` if given."""
 
-    def __init__(self, lists: pa.Table, within: ProteinIds | None = None) -> None:
-        """With `within`, only the annotations of those proteins count."""
-        self._lists, self._within = lists, within
-
-    def with_values(self, field: str, values: Collection[Any]) -> "Matches":
-        column = self._lists[field]
-        chosen = pc.is_in(column, pa.array(list(values), column.type))
-        return Matches(self._lists.filter(chosen), self._within)
-
-    def passing(self, tests: Tests) -> "Matches":
-        """Each test runs once per distinct value."""
-        matches = self
-        for field, test in tests.items():
-            values = pc.unique(matches._lists[field]).to_pylist()
-            if len(passed := list(filter(test, values))) < len(values):
-                matches = matches.with_values(field, passed)
-        return matches
-
-    def of_proteins(self, within: ProteinIds | None) -> "Matches":
-        return Matches(self._lists, within)
+    def __init__(self, lists: pa.Table, tests: Tests, within: ProteinIds | None) -> None:
+        masks = []
+        for field in tests.keys() & lists.column_names:
+            values = pc.unique(lists[field])
+            passing = values.filter(pa.array(map(tests[field], values.to_pylist()), pa.bool_()))
+            if len(passing) < len(values):
+                masks.append(pc.is_in(lists[field], passing))
+        self._lists = lists.filter(reduce(pc.and_, masks)) if masks else lists
+        self._within = within
 
     @cached_property
     def proteins(self) -> ProteinIds:
-        return distinct(self._entries if self._within is None else self._entries[self._counting])
+        return among(distinct(self._entries), self._within)
 
     def total(self) -> int:
         return int(self._sizes.sum())
 
     def count_by(self, field: str) -> Counter[Any]:
-        sized = pa.table({"value": self._lists[field], "size": self._sizes})
-        summed = sized.group_by("value").aggregate([("size", "sum")]).to_pydict()
-        return +Counter(dict(zip(summed["value"], summed["size_sum"], strict=True)))
+        return _sums(self._lists[field], self._sizes)
 
-    def count_by_protein(self) -> NDArray[np.intp]:
-        """Indexed by row id, up to the last protein that has an annotation."""
-        return np.bincount(self._entries if self._within is None else self._entries[self._counting])
+    def count_by_protein(self, values: NDArray[np.int32]) -> Counter[Any]:
+        """By a property of their proteins. `values` is indexed by row id."""
+        counts = np.zeros(len(values), np.int64)
+        np.add.at(counts, self._entries, 1)
+        return _sums(values[self.proteins], counts[self.proteins])
 
     @cached_property
     def _entries(self) -> NDArray[np.uint32]:
         return np.asarray(pc.list_flatten(self._lists["proteins"]).to_numpy())
 
     @cached_property
-    def _counting(self) -> NDArray[np.bool_]:
-        assert self._within is not None
-        marked = np.zeros(max(self._entries.max(initial=0), self._within.max(initial=0)) + 1, bool)
-        marked[self._within] = True
-        return marked[self._entries]
-
-    @cached_property
     def _sizes(self) -> NDArray[np.int64]:
         sizes = np.asarray(pc.list_value_length(self._lists["proteins"]).to_numpy(), np.int64)
         if self._within is None:
             return sizes
-        return np.diff(np.searchsorted(np.flatnonzero(self._counting), sizes.cumsum()), prepend=0)
+        marked = np.zeros(max(self._entries.max(initial=0), self._within.max(initial=0)) + 1, bool)
+        marked[self._within] = True
+        return np.diff(
+            np.flatnonzero(marked[self._entries]).searchsorted(sizes.cumsum()), prepend=0
+        )
+
+
+def citing(cells: pa.ChunkedArray, references: frozenset[str]) -> NDArray[np.intp]:
+    """The places of the cells that have one of a selection's references."""
+    split = pc.split_pattern(pc.ascii_upper(cells), "|")
+    ids, wanted = pc.list_flatten(split), pa.array(list(references), pa.string())
+    found = pc.is_in(ids, wanted)
+    if any(":" not in given for given in references):
+        found = pc.or_(found, pc.is_in(pc.list_element(pc.split_pattern(ids, ":"), 0), wanted))
+    return np.asarray(pc.list_parent_indices(split).filter(found).to_numpy())
+
+
+def _sums(values: object, sizes: NDArray[np.int64]) -> Counter[Any]:
+    table = pa.table({"value": values, "size": sizes})
+    sums = table.group_by("value", use_threads=False).aggregate([("size", "sum")]).to_pydict()
+    return +Counter(dict(zip(sums["value"], sums["size_sum"], strict=True)))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from protlore import evidence
 from protlore.annotation import Annotation
@@ -72,23 +71,26 @@ class Sieve:
         elif aspect:
             self.tests["term_id"] = lambda given: current[given].aspect is aspect
 
-    def proteins(self, among: ProteinIds | None) -> ProteinIds | None:
+    def proteins(self, within: ProteinIds | None) -> ProteinIds | None:
         """Those in the taxon. None stands for all proteins."""
-        return self._members if among is None else among[self._in_taxon(among)]
+        return self._members if within is None else among(within, self._members)
 
     def rows(self, protein_id: int, rows: list[Annotation]) -> list[Annotation]:
         """Those of one protein that pass."""
-        if not self._in_taxon(np.array([protein_id], np.uint32))[0]:
+        if not len(among(np.array([protein_id], np.uint32), self._members)):
             return []
         for field, test in self.tests.items():
             at = Annotation._fields.index(field)
             rows = [row for row in rows if test("" if row[at] is None else row[at])]
         return rows
 
-    def _in_taxon(self, ids: ProteinIds) -> NDArray[np.bool_]:
-        if self._members is None:
-            return np.ones(len(ids), bool)
-        return self._members.searchsorted(ids) < self._members.searchsorted(ids, "right")
+
+def among(ids: ProteinIds, others: ProteinIds | None) -> ProteinIds:
+    """Those in both. None stands for all proteins."""
+    if others is None:
+        return ids
+    few, many = sorted([ids, others], key=len)
+    return few.compress(many.take(many.searchsorted(few), mode="clip") == few)
 
 
 def _field_tests(selection: Selection) -> Tests:

@@ -1,39 +1,79 @@
 """Finds the annotations that meet a selection: in the postings first, then by protein."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from protlore.annotation import Annotation
-from protlore.matches import Matches
-from protlore.postings import ProteinIds
-from protlore.selection import Selection, Sieve
+from protlore.matches import Matches, citing
+from protlore.postings import KEYS, ProteinIds, union
+from protlore.selection import Selection, Sieve, among
 from protlore.store import annotations, postings, taxa
 from protlore.store.database import driver
 from protlore.store.release import Release
 
-_FIRST_BATCH = 8
 _FEW = 100
 """Up to this many proteins, their rows are quicker to read than the postings are to sift."""
-_MANY = 50_000
-"""Past this many, a reference is sought in the whole table, and the result kept."""
-_LISTS = pa.schema(
-    {"term_id": pa.int32(), "negated": pa.bool_()}
-    | dict.fromkeys(["evidence", "qualifier", "assigned_by"], pa.string())
-    | {"proteins": pa.list_(pa.uint32())}
-)
+_MANY = 200_000
+"""Past this many, the table is quicker to read through than by its index."""
+_FIRST_BATCH, _LAST_BATCH = 8, 512
 
 
 class Position(NamedTuple):
     protein_id: int
     number: int
     """Among the protein's selected rows, from 1."""
+
+
+class Search:
+    """Of the proteins `within`, or else of all. Each step runs when first needed, and once."""
+
+    def __init__(self, release: Release, selection: Selection, within: ProteinIds | None) -> None:
+        self._release, self._selection, self._within = release, selection, within
+        self._matches: Matches | None = None
+
+    def matches(self, connection: Connection) -> Matches:
+        if self._matches is None:
+            self._matches = _find(connection, self._release, self._selection, self._within)
+        return self._matches
+
+    def page(
+        self, connection: Connection, after: Position, size: int
+    ) -> list[tuple[Position, Annotation]]:
+        """The next rows, by protein and then as loaded."""
+        wanted = self._release.cached(connection, sieve, self._selection)
+        found: list[tuple[Position, Annotation]] = []
+        start, count = after.protein_id, _FIRST_BATCH
+        if _are_few(self._within):
+            waiting = self.matches(connection).proteins
+        else:
+            waiting = among(
+                self._release.cached(connection, _candidates, self._selection), self._within
+            )
+        while len(found) < size and (
+            batch := waiting[bisect_left(waiting, start) :][:count].tolist()
+        ):
+            for protein_id, rows in sorted(annotations.of_proteins(connection, batch).items()):
+                numbered = enumerate(wanted.rows(protein_id, rows), 1)
+                placed = ((Position(protein_id, number), row) for number, row in numbered)
+                found += [(position, row) for position, row in placed if position > after]
+            if count == _LAST_BATCH and len(found) < size:  # Few of the candidates have a row.
+                waiting = self.matches(connection).proteins
+            start, count = batch[-1] + 1, min(count * 4, _LAST_BATCH)
+        return found[:size]
+
+    def count_by_taxon(self, connection: Connection) -> Counter[int]:
+        """By the taxon that each protein is shown with, or 0."""
+        by_protein = self._release.cached(connection, _taxa_by_protein)
+        return self.matches(connection).count_by_protein(by_protein)
 
 
 def sieve(connection: Connection, release: Release, selection: Selection) -> Sieve:
@@ -47,15 +87,19 @@ def sieve(connection: Connection, release: Release, selection: Selection) -> Sie
 def proteins_under(
     connection: Connection, release: Release, term_id: int, selection: Selection
 ) -> ProteinIds:
-    """Those with a selected annotation to the term, or to a descendant along the route.
-
-    For `Release.cached`.
-    """
+    """Those with a selected row at the term or below it. For `Release.cached`."""
     term_ids = selection.ids_under(release.ontology, [term_id])
-    return find(connection, release, selection, None, term_ids).proteins
+    return _find(connection, release, selection, None, term_ids).proteins
 
 
-def find(
+def in_proteome(connection: Connection, release: Release, proteome_id: int) -> ProteinIds:
+    """For `Release.cached`."""
+    query = "SELECT ARRAY(SELECT id FROM proteins WHERE proteome_id = %s ORDER BY id)"
+    ((ids,),) = driver(connection).execute(query, [proteome_id], binary=True)
+    return np.array(ids, np.uint32)
+
+
+def _find(
     connection: Connection,
     release: Release,
     selection: Selection,
@@ -63,64 +107,34 @@ def find(
     term_ids: Collection[int] | None = None,
 ) -> Matches:
     """Among the proteins `within` and the GO ids `term_ids`, or else among all."""
-    are_few = within is not None and len(within) <= _FEW
-    wanted = release.cached(connection, sieve, selection)
-    within = wanted.proteins(within)
-    tests = {field: test for field, test in wanted.tests.items() if field != "reference"}
+    wanted, references = release.cached(connection, sieve, selection), selection.references
+    if _are_few(within):
+        lists = _lists(connection, release, references, within)
+    elif references is None:
+        index = release.cached(connection, postings.read, "terms")
+        lists = index.lists if term_ids is None else index.of_terms(term_ids)
+    else:
+        plain = _find(connection, release, selection._replace(references=None), within, term_ids)
+        candidates = among(release.cached(connection, _citing, references), plain.proteins)
+        if len(candidates) > _MANY:
+            lists = release.cached(connection, _lists, references)
+        else:
+            lists = _lists(connection, release, references, candidates)
+        if term_ids is not None:
+            lists = lists.filter(pc.is_in(lists["term_id"], pa.array(list(term_ids), pa.int32())))
+    return Matches(lists, wanted.tests, wanted.proteins(within))
 
-    def narrowed(lists: pa.Table) -> Matches:
-        matches = Matches(lists, within)
-        matches = matches if term_ids is None else matches.with_values("term_id", term_ids)
-        return matches.passing(tests)
 
-    if are_few:
-        return narrowed(_lists(connection, release, selection.references, within))
-    matches = narrowed(release.cached(connection, _lists, None))
+def _are_few(within: ProteinIds | None) -> bool:
+    return within is not None and len(within) <= _FEW
+
+
+def _candidates(connection: Connection, release: Release, selection: Selection) -> ProteinIds:
+    """The proteins with a selected row, and those that have its reference only on another row."""
+    found = _find(connection, release, selection._replace(references=None), None).proteins
     if selection.references is None:
-        return matches
-    if len(matches.proteins) > _MANY:
-        return narrowed(release.cached(connection, _lists, selection.references))
-    return narrowed(_lists(connection, release, selection.references, matches.proteins))
-
-
-def page(
-    connection: Connection,
-    release: Release,
-    selection: Selection,
-    matches: Matches,
-    after: Position,
-    size: int,
-) -> list[tuple[Position, Annotation]]:
-    """The next rows of what `find` gave for this selection, by protein and then as loaded."""
-    wanted = release.cached(connection, sieve, selection)
-    found, count = list[tuple[Position, Annotation]](), _FIRST_BATCH
-    waiting = matches.proteins[np.searchsorted(matches.proteins, after.protein_id) :]
-    while len(waiting) and len(found) < size:
-        batch, waiting = waiting[:count].tolist(), waiting[count:]
-        for protein_id, own in sorted(annotations.of_proteins(connection, batch).items()):
-            placed = (
-                (Position(protein_id, n), row)
-                for n, row in enumerate(wanted.rows(protein_id, own), 1)
-            )
-            found += [(position, row) for position, row in placed if position > after]
-        count = min(count * 4, size - len(found))
-    return found[:size]
-
-
-def count_by_taxon(connection: Connection, release: Release, matches: Matches) -> Counter[int]:
-    """By the taxon that each protein is shown with, or 0."""
-    counts = matches.count_by_protein()
-    (counted,) = counts.nonzero()
-    own = release.cached(connection, _taxa_by_protein)[counted]
-    found, positions = np.unique(own, return_inverse=True)
-    sums = np.bincount(positions, counts[counted]).astype(int)
-    return Counter(dict(zip(found.tolist(), sums.tolist(), strict=True)))
-
-
-def in_proteome(connection: Connection, release: Release, proteome_id: int) -> ProteinIds:
-    query = "SELECT ARRAY(SELECT id FROM proteins WHERE proteome_id = %s ORDER BY id)"
-    ((ids,),) = driver(connection).execute(query, [proteome_id], binary=True)
-    return np.array(ids, np.uint32)
+        return found
+    return among(release.cached(connection, _citing, selection.references), found)
 
 
 def _members(connection: Connection, release: Release, taxon: int) -> ProteinIds:
@@ -128,10 +142,15 @@ def _members(connection: Connection, release: Release, taxon: int) -> ProteinIds
     return by_taxon.in_taxa(release.cached(connection, taxa.under, taxon))
 
 
+def _citing(connection: Connection, release: Release, references: frozenset[str]) -> ProteinIds:
+    lists = release.cached(connection, postings.read, "references").lists
+    return union(lists.take(citing(lists["reference"], references)))
+
+
 def _taxa_by_protein(connection: Connection, release: Release) -> NDArray[np.int32]:
     """Indexed by row id. 0 is no taxon."""
     query = "SELECT string_agg(int8send(id) || int8send(taxon), ''), max(id) FROM proteins"
-    packed, last = driver(connection).execute(query, binary=True).fetchall()[0]
+    ((packed, last),) = driver(connection).execute(query, binary=True)
     pairs = np.frombuffer(packed or b"", ">i8").reshape(-1, 2)
     by_protein = np.zeros((last or 0) + 1, np.int32)
     by_protein[pairs[:, 0]] = pairs[:, 1]
@@ -154,10 +173,16 @@ def _lists(
         literal = [re.sub(r"[\\%_]", r"\\\g<0>", given) for given in references]
         parameters.append([f"%|{given}{'|' if ':' in given else ':'}%" for given in literal])
     query = f"""
-        SELECT term_id, negated, coalesce(evidence, ''), coalesce(qualifier, ''),
-            coalesce(assigned_by, ''), array_agg(protein_id)
+        SELECT term_id, coalesce(evidence, ''), negated, coalesce(qualifier, ''),
+            coalesce(assigned_by, ''), string_agg(int4send(protein_id::int), '')
         FROM annotations WHERE {" AND ".join(conditions)}
-        GROUP BY term_id, negated, evidence, qualifier, assigned_by
+        GROUP BY term_id, evidence, negated, qualifier, assigned_by
     """
     found = driver(connection).execute(query, parameters, binary=True).fetchall()
-    return pa.table([[row[n] for row in found] for n in range(len(_LISTS))], schema=_LISTS)
+    keys = {
+        name: pa.array([row[n] for row in found], type_)
+        for n, (name, type_) in enumerate(KEYS["terms"].items())
+    }
+    offsets = np.cumsum([0, *(len(row[-1]) // 4 for row in found)])
+    entries = np.frombuffer(b"".join(row[-1] for row in found), ">u4").astype(np.uint32)
+    return pa.table(keys | {"proteins": pa.ListArray.from_arrays(offsets, entries)})

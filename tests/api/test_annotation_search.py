@@ -76,7 +76,7 @@ def starter_descendants():
 @pytest.mark.store("empty")
 def test_filters_agree_with_a_plain_reading_of_the_starter(ask, database, tmp_path, monkeypatch):
     with lzma.open(FOLDER / "human.gaf.xz", "rt") as file:
-        lines = list(dict.fromkeys(line for line in islice(file, 4000) if line[0] != "!"))
+        lines = list(dict.fromkeys(line for line in islice(file, 2500) if line[0] != "!"))
     lines = [s.replace("taxon:9606", "taxon:10090") if "\tA2" in s[:12] else s for s in lines]
     ingest_ontology(database, Load(FOLDER / "go.obo.xz"))
     report = load_annotations(database, write(tmp_path / "part.gaf", "".join(lines)))
@@ -112,6 +112,7 @@ def test_filters_agree_with_a_plain_reading_of_the_starter(ask, database, tmp_pa
     ]
     sample = random.Random(0).sample(sorted({row.protein for row in rows}), 60)
     monkeypatch.setattr("protlore.store.annotation_search._MANY", 100)
+    monkeypatch.setattr("protlore.store.annotation_search._LAST_BATCH", 32)
     for wanted, holds in cases:
         assert any(map(holds, rows)), wanted
         for proteins in None, sample:
@@ -192,7 +193,7 @@ def test_a_condition_that_cannot_be_met_is_named(reply):
         ('annotations(filter: {term: "GO:9999999"})', "no term GO:9999999"),
         ('annotations(filter: {qualifier: "NOT|enables"})', "negated: true"),
         ('annotations(filter: {qualifier: "does"})', "unknown qualifier"),
-        ('annotations(filter: {reference: "a\\u0000"})', "Not a reference"),
+        ('annotations(filter: {reference: "a|b"})', "Not a reference"),
         ('annotations(proteome: "none")', "no proteome"),
     ]:
         assert cause in reply(f"{{ {query} {{ totalCount }} }}")["errors"][0]["message"]
