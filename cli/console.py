@@ -62,7 +62,7 @@ def progress() -> Iterator[Progress]:
             if step not in tasks:
                 for finished in tasks.values():
                     display.update(finished, visible=False)
-                tasks[step] = display.add_task(step, total=total, completed=done)
+                tasks[step] = display.add_task(step, total=total or None, completed=done)
             display.update(tasks[step], completed=done)
 
         yield show

@@ -1,0 +1,50 @@
+"""Brings the store up to the current official releases, in place of the starter data."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from protlore.ingest.catalogue import Item
+from protlore.ingest.fetch import Fetcher, open_fetcher
+from protlore.ingest.load import Load, Outcome, loading
+from protlore.ingest.renewal import renew
+from protlore.progress import Progress, silent
+from protlore.store import sources, starter
+from protlore.store.database import Database
+from protlore.store.sources import Kind, Source
+
+log = logging.getLogger(__name__)
+
+
+def download(
+    database: Database, items: Sequence[Item], folder: Path, progress: Progress = silent
+) -> Iterator[Outcome]:
+    """Nothing is loaded until every file is there. Then each item is loaded whole or not at all."""
+    with open_fetcher(folder, progress) as fetcher:
+        files = [[_fetch(fetcher, url) for url in item.urls] for item in items]
+        for item, (path, *more) in zip(items, files, strict=True):
+            load = Load(path, item.source, progress=progress)
+            yield from renew(partial(item.ingest, database, more), load)
+
+
+def needs_architectures(connection: Connection) -> bool:
+    """Whether the table is missing or older than its sources. One from a file is left alone."""
+    table, chosen = sources.only(connection, Kind.ARCHITECTURES), sources.to_build_from(connection)
+    if not any(source.has(Kind.DOMAINS) or source.has(Kind.HMMS) for source in chosen):
+        return False
+    return table is None or (table.is_built and any(source.id > table.id for source in chosen))
+
+
+def remove_starter(database: Database) -> list[Source]:
+    """Those of its sources that have a successor."""
+    with loading(database) as connection:
+        return starter.remove_superseded(connection)
+
+
+def _fetch(fetcher: Fetcher, url: str) -> Path:
+    path, record, is_new = fetcher.fetch(url)
+    log.info("%s: %s, SHA-256 %s", record.url, "fetched" if is_new else "unchanged", record.sha256)
+    return path
