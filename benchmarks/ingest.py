@@ -38,7 +38,9 @@ def human(data: Path, work: Path) -> None:
     own, bare, peer = map(statistics.median, zip(*times, strict=True))
     print(f"Human GOA: {own:.2f} s, {own / rows.count(10) * 1e6:.1f} us a row")
     print(f"  goatools reads it in {peer:.1f} s: {peer / own:.1f} times as long")
-    print(f"  a bare COPY with two indexes takes {bare:.2f} s: the load is {own / bare:.2f} times that")
+    print(
+        f"  a bare COPY with two indexes takes {bare:.2f} s: the load is {own / bare:.2f} times that"
+    )
 
 
 def larger(data: Path, work: Path, times: int) -> None:
@@ -57,7 +59,9 @@ def larger(data: Path, work: Path, times: int) -> None:
 def filtered(data: Path, work: Path) -> None:
     home, path = work / "ingest-store", enlarged(data, work, 10)
     with serving(data, home):
-        run = protlore(home, "ingest", "annotations", path, "--taxon", 9606, "--only-evidence", "IDA")
+        run = protlore(
+            home, "ingest", "annotations", path, "--taxon", 9606, "--only-evidence", "IDA"
+        )
     rate = 10 * rows_of(data / HUMAN).count(10) / run.seconds
     print(f"Filtered by taxon and evidence: {rate:,.0f} lines/s, {run.peak_gigabytes:.2f} GB")
 

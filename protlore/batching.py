@@ -22,9 +22,9 @@ def in_parts(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 def prefetched(items: Iterable[Item]) -> Iterator[Iterator[Item]]:
     """The items, none of them None, made on another thread. It has stopped when the block ends."""
     rest, thread = iter(items), ThreadPoolExecutor(1, "prefetch")
+    waiting = deque(thread.submit(next, rest, None) for _ in range(_AHEAD))
 
     def taken() -> Iterator[Item]:
-        waiting = deque(thread.submit(next, rest, None) for _ in range(_AHEAD))
         while (item := waiting.popleft().result()) is not None:
             waiting.append(thread.submit(next, rest, None))
             yield item

@@ -17,11 +17,12 @@ from sqlalchemy import Connection, text
 from protlore.batching import prefetched
 from protlore.postings import KEYS
 from protlore.store import annotation_tables, bulk, postings, proteins
-from protlore.store.tables import annotations
+from protlore.store.tables import annotations, gene_products
 
 _GIVEN = [c.name for c in annotations.c if c.name not in ("protein_id", "source_id")]
 _COLUMNS = ", ".join(["protein_id", "source_id", *_GIVEN])
-_IDENTITY = ", ".join(name for name in _GIVEN if name not in ("line", "term_id"))
+_IDENTITY = ", ".join(name for name in _GIVEN if name not in ("line", "product_line", "term_id"))
+_OF_PRODUCT = [c.name for c in gene_products.c if not c.primary_key]
 _TELLING = "live_term_id evidence reference with_from extension product_form assigned_by date"
 """Columns that tell nearly all different rows of a protein apart."""
 
@@ -41,6 +42,7 @@ class _Block(NamedTuple):
     is_echo: NDArray[np.bool_]
     """Whether an earlier row of the block may be the same."""
     encoded: pa.Array
+    products: pa.Table
 
 
 def load(
@@ -79,6 +81,9 @@ class _Loader:
         for table, chosen in (self._table, ~is_doubtful), ("doubtful", is_doubtful):
             if chosen.any():
                 bulk.copy_lines(self._connection, table, _COLUMNS, lines.filter(chosen))
+        source_ids = pa.repeat(self._source_id, len(block.products))
+        products = block.products.append_column("source_id", source_ids)
+        bulk.copy_table(self._connection, gene_products.name, products)
         rows = block.rows.append_column("protein_id", pa.array(ids[block.owners], pa.uint32()))
         self._index(rows.filter(~is_doubtful))
         given, live = (rows[name].to_numpy() for name in ("term_id", "live_term_id"))
@@ -87,7 +92,10 @@ class _Loader:
         self._lines += pc.count_distinct(rows["line"]).as_py()
 
     def finish(self) -> Loaded:
-        annotation_tables.index(self._connection, self._table)
+        with prefetched(index.packed() for index in self._indexes) as parts:
+            annotation_tables.index(self._connection, self._table)
+            for index, part in zip(self._indexes, parts, strict=True):
+                index.store(part)
         duplicates = self._settle_doubts()
         for index in self._indexes:
             index.flush()
@@ -103,7 +111,7 @@ class _Loader:
         """Add the doubtful rows that are the first of their kind, and count the other lines."""
         connection = self._connection
         bulk.analyze(connection, "doubtful (protein_id)")
-        identity = f"protein_id, coalesce(live, term_id), {_IDENTITY}"
+        identity = f"protein_id, coalesce(live, term_id), {_IDENTITY}, product"
         statement = f"""
             CREATE TEMP TABLE cleared AS SELECT {_COLUMNS} FROM (
                 SELECT DISTINCT ON ({identity}) * FROM (
@@ -113,7 +121,10 @@ class _Loader:
                 ) rows LEFT JOIN unnest(
                     {bulk.array_literal(self._successors)}::int[],
                     {bulk.array_literal(self._successors.values())}::int[]
-                ) moved (given, live) ON given = term_id
+                ) moved (given, live) ON given = term_id, LATERAL (
+                    SELECT ARRAY[{", ".join(_OF_PRODUCT)}] AS product FROM gene_products g
+                    WHERE (g.source_id, g.line) = (rows.source_id, product_line) LIMIT 1
+                ) described
                 ORDER BY {identity}, line
             ) firsts WHERE is_new;
             INSERT INTO {self._table} ({_COLUMNS}) TABLE cleared
@@ -145,6 +156,11 @@ def _prepared(table: pa.Table) -> _Block:
         digest = digest * np.uint64(1_000_003) + codes.astype(np.uint64)
     is_echo = np.ones(len(rows), bool)
     is_echo[np.unique(digest, return_index=True)[1]] = False
+    product = pc.binary_join_element_wise(*rows.select(_OF_PRODUCT).columns, "\0")
+    _, starts, places = np.unique(
+        product.dictionary_encode().indices, return_index=True, return_inverse=True
+    )
+    rows = rows.append_column("product_line", rows["line"].take(starts[places]))
     kept = rows.select(["line", "live_term_id", *KEYS["terms"], *KEYS["references"]])
     columns = [c.fill_null("") if c.type == pa.string() else c for c in kept.columns]
     return _Block(
@@ -153,4 +169,5 @@ def _prepared(table: pa.Table) -> _Block:
         owners,
         is_echo,
         bulk.encoded(rows.select(_GIVEN)),
+        pa.table(rows.select(["line", *_OF_PRODUCT]).take(starts)),
     )

@@ -30,18 +30,24 @@ class Writer:
             self.flush()
 
     def flush(self) -> None:
-        if any(self._waiting):
-            lists, sink = (
-                grouped(self._index, pa.concat_tables(self._waiting)),
-                pa.BufferOutputStream(),
-            )
-            with pa.ipc.new_stream(sink, lists.schema, options=_PACKING) as stream:
-                stream.write_table(lists)
+        self.store(self.packed())
+
+    def packed(self) -> bytes:
+        """The lists of the rows that wait. This half of `flush` needs no database."""
+        waiting, self._waiting = self._waiting, []
+        if not any(waiting):
+            return b""
+        lists, sink = grouped(self._index, pa.concat_tables(waiting)), pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, lists.schema, options=_PACKING) as stream:
+            stream.write_table(lists)
+        return bytes(sink.getvalue())
+
+    def store(self, part: bytes) -> None:
+        if part:
             driver(self._connection).execute(
                 "INSERT INTO postings (source_id, kind, lists) VALUES (%s, %s, %b)",
-                [self._source_id, self._index, sink.getvalue().to_pybytes()],
+                [self._source_id, self._index, part],
             )
-        self._waiting.clear()
 
 
 def index_proteins(connection: Connection, source_id: int) -> None:

@@ -158,7 +158,7 @@ def attachment(connection: Connection, source_id: int) -> bytes:
 
 def drop(connection: Connection, source: Source) -> None:
     """Delete a source with all that it brought. Sequences and predictions stay."""
-    for table in t.annotations, t.scans, t.secondary_accessions:
+    for table in t.annotations, t.gene_products, t.scans, t.secondary_accessions:
         connection.execute(delete(table).where(table.c.source_id == source.id))
     if source.kind == Kind.HMMS:
         cache = t.predicted_features

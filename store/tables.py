@@ -167,6 +167,7 @@ annotations = Table(
     Column("protein_id", BigInteger, nullable=False, index=True),
     Column("source_id", Integer, nullable=False),
     Column("line", BigInteger, nullable=False),
+    Column("product_line", BigInteger, comment="With the source, a key of `gene_products`"),
     Column("term_id", Integer, nullable=False, comment="As given; resolved when read"),
     Column("taxon", Integer),
     Column("interacting_taxon", Integer),
@@ -179,12 +180,8 @@ annotations = Table(
             "qualifier",
             "aspect",
             "database",
-            "symbol",
             "reference",
             "with_from",
-            "name",
-            "synonyms",
-            "object_type",
             "assigned_by",
             "extension",
             "product_form",
@@ -192,6 +189,15 @@ annotations = Table(
         )
     ),
     Index(None, "source_id", postgresql_using="brin"),
+)
+
+# The columns that a GAF repeats in each row of a protein. They are half of its bytes.
+gene_products = Table(
+    "gene_products",
+    metadata,
+    Column("source_id", Integer, primary_key=True),
+    Column("line", BigInteger, primary_key=True),
+    *(Column(name, Id) for name in ("symbol", "name", "synonyms", "object_type")),
 )
 
 scans = Table(

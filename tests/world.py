@@ -69,6 +69,11 @@ def fasta(**sequences):
     return "".join(f">{name}\n{residues}\n" for name, residues in sequences.items())
 
 
+def gaf_row(protein, term, evidence="IDA", taxon=9606, *, name="", qualifier="", by="UniProt"):
+    start = f"UniProtKB\t{protein}\tG\t{qualifier}\t{term}\tPMID:1\t{evidence}\t\t"
+    return f"{start}\t{name}\t\tprotein\ttaxon:{taxon}\t20240101\t{by}\t\t\n"
+
+
 def write_reference(folder):
     proteins = reference_proteins()
     headers = (f">sp|{a}|X_TEST Protein {a} OS=Test OX=9606 GN=G{a}\n{r}\n" for a, r, _ in proteins)

@@ -16,6 +16,9 @@ def upgrade() -> None:
         sa.Column("protein_id", sa.BigInteger(), nullable=False),
         sa.Column("source_id", sa.Integer(), nullable=False),
         sa.Column("line", sa.BigInteger(), nullable=False),
+        sa.Column(
+            "product_line", sa.BigInteger(), comment="With the source, a key of `gene_products`"
+        ),
         sa.Column("term_id", sa.Integer(), nullable=False, comment="As given; resolved when read"),
         sa.Column("taxon", sa.Integer(), nullable=True),
         sa.Column("interacting_taxon", sa.Integer(), nullable=True),
@@ -25,12 +28,8 @@ def upgrade() -> None:
         sa.Column("qualifier", sa.Text(collation="C"), nullable=True),
         sa.Column("aspect", sa.Text(collation="C"), nullable=True),
         sa.Column("database", sa.Text(collation="C"), nullable=True),
-        sa.Column("symbol", sa.Text(collation="C"), nullable=True),
         sa.Column("reference", sa.Text(collation="C"), nullable=True),
         sa.Column("with_from", sa.Text(collation="C"), nullable=True),
-        sa.Column("name", sa.Text(collation="C"), nullable=True),
-        sa.Column("synonyms", sa.Text(collation="C"), nullable=True),
-        sa.Column("object_type", sa.Text(collation="C"), nullable=True),
         sa.Column("assigned_by", sa.Text(collation="C"), nullable=True),
         sa.Column("extension", sa.Text(collation="C"), nullable=True),
         sa.Column("product_form", sa.Text(collation="C"), nullable=True),
@@ -369,6 +368,16 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("secondary_accessions_source_id_index"), "secondary_accessions", ["source_id"]
+    )
+    op.create_table(
+        "gene_products",
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("line", sa.BigInteger(), nullable=False),
+        sa.Column("symbol", sa.Text(collation="C"), nullable=True),
+        sa.Column("name", sa.Text(collation="C"), nullable=True),
+        sa.Column("synonyms", sa.Text(collation="C"), nullable=True),
+        sa.Column("object_type", sa.Text(collation="C"), nullable=True),
+        sa.PrimaryKeyConstraint("source_id", "line", name=op.f("gene_products_pk")),
     )
     op.create_table(
         "postings",

@@ -70,6 +70,7 @@ def _record(line: int, entry: str) -> Record[Details]:
     start = _START.search(entry)
     line += entry.count("\n", 0, start.start()) if start else 1
     fields, _, sequence = entry.partition("\nSQ   ")
+    fields += "\n"
     accessions = " ".join(_ACCESSIONS.findall(fields)).replace(";", " ").upper().split()
     if not (start and accessions):
         return Record(line, "", error=InputError("an entry needs an ID and an AC line"))

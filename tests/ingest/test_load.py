@@ -11,9 +11,9 @@ from protlore.ingest.load import Load
 from protlore.ingest.ontology import ingest_ontology
 from protlore.ingest.proteins import ingest_proteins
 from protlore.report import Report
-from protlore.store import ontology, sources
+from protlore.store import ontology, sources, training_data
 from protlore.store.summary import summarise
-from tests.world import CASES, MINI_GO, ids, load_annotations, write
+from tests.world import CASES, MINI_GO, gaf_row, ids, load_annotations, write
 
 GAF = CASES / "gaf-not/annotations.gaf"
 TERMS = '{ protein(id: "P1") { terms { id obsolete } } }'
@@ -115,3 +115,21 @@ def test_the_ontology_cannot_be_removed(database):
 def test_annotations_need_an_ontology(database):
     with pytest.raises(NoOntologyError):
         load_annotations(database, GAF)
+
+
+def test_exported_predictions_are_learnt_from_only_by_name(database, tmp_path):
+    predicted = gaf_row("P00001", "GO:0016301", "IEA", by="Protlore")
+    load_annotations(database, GAF, starter=True)
+    load_annotations(database, write(tmp_path / "export", predicted))
+
+    def labels(*names):
+        with database.snapshot() as connection:
+            chosen = sources.for_training(connection, names)
+            found = training_data.by_accessions(connection, chosen, ["P00001"])
+        return [source.name for source in chosen], [sorted(own.term_ids) for own in found]
+
+    assert labels() == (["annotations.gaf"], [])
+    assert labels("export") == (["export"], [[16301]])
+    mixed = predicted + gaf_row("P00001", "GO:0005634")
+    load_annotations(database, write(tmp_path / "mixed", mixed))
+    assert labels() == (["mixed"], [[5634]])
