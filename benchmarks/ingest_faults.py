@@ -123,7 +123,9 @@ def full_disk(data: Path, work: Path) -> None:
             subprocess.run(["mount", "-o", "remount,size=4g", home], check=True)
             protlore(home, *new)
             assert answer(url) != before
-        print(f"A full disk left the store whole, {now - size:+.0f} MB. With room, the load passed.")
+        print(
+            f"A full disk left the store whole, {now - size:+.0f} MB. With room, the load passed."
+        )
     finally:
         subprocess.run(["umount", home], check=True)
 
