@@ -1,6 +1,7 @@
 """The predictions of many proteins as flat arrays, which answer as `Prediction.terms` does."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,20 +64,18 @@ class ScoreIndex:
         np.maximum.at(best, owners, self.scores[entries].astype(np.int16))
         return best
 
-    def passing(
-        self, cutoffs: Cutoffs, taxa: NDArray[np.int32], ruled_out: Mapping[int, frozenset[int]]
-    ) -> csr_array:
+    def passing(self, cutoffs: Cutoffs, ruled_out: Sequence[frozenset[int]]) -> csr_array:
         """Boolean [protein, term]. A term that is ruled out gives way to its other ancestors."""
         columns, height = self.columns, len(self.sizes)
         owners = np.arange(height, dtype=np.int32).repeat(self.sizes)
         kept = self.scores >= cutoffs[owners, columns.aspects[self.terms]]
         passing = columns.matrix(owners[kept], self.terms[kept], height)
-        parts, rows = [], []
-        for taxon in np.unique(taxa).tolist():
-            rows.append(np.flatnonzero(taxa == taxon))
-            parts.append(passing[rows[-1]])
-            if ruled_out[taxon]:
-                allowed = ~columns.is_root
-                allowed[columns.of(list(ruled_out[taxon]))] = False
-                parts[-1] = columns.only(parts[-1] @ columns.closure, allowed)
-        return vstack(parts, "csr")[np.argsort(np.concatenate(rows))]
+        groups = defaultdict(list)
+        for protein, terms in enumerate(ruled_out):
+            groups[terms].append(protein)
+        parts = [passing[rows] for rows in groups.values()]
+        for number, terms in enumerate(groups):
+            if terms:
+                allowed = ~(columns.is_root | np.isin(columns.term_ids, list(terms)))
+                parts[number] = columns.only(parts[number] @ columns.closure, allowed)
+        return vstack(parts, "csr")[np.argsort(np.concatenate(list(groups.values())))]

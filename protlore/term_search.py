@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from protlore.labels import ASPECT_NUMBERS
 from protlore.ontology import Ontology
 from protlore.postings import words_of
 from protlore.terms import Aspect, Term, format_term_id
 from protlore.vocabulary import incidence
 
 _ID = re.compile(r"(GO[:_ ]\s?)?([0-9]{0,7})", re.IGNORECASE)
-_ASPECTS = {aspect: number for number, aspect in enumerate(Aspect)}
 # By whether a label is a name or a synonym, and then: equal, starts alike, has the words whole,
 # has their starts.
 _RANKS = np.array([[1, 3, 4, 6], [2, 5, 7, 8]])
@@ -49,7 +49,7 @@ class TermSearch:
         self._is_synonym = np.array([label[1] for label in labels], np.int8)
         self._owners = np.array([label[2] for label in labels], np.int32)
         self._lengths = np.array([min(len(label[0]), 4095) for label in labels], np.int16)
-        self._aspects = np.array([_ASPECTS[term.aspect] for term in terms], np.int8)
+        self._aspects = np.array([ASPECT_NUMBERS[term.aspect] for term in terms], np.int8)
         self._obsolete = np.array([term.obsolete for term in terms], bool)
         self._words = sorted({word for text in self._texts for word in text.split()})
         numbers = {word: number for number, word in enumerate(self._words)}
@@ -62,7 +62,7 @@ class TermSearch:
         words = [] if text.upper().startswith("GO:") else words_of(text)
         labels, ranks = np.hstack([self._by_words(words), self._by_id(text)])
         if aspect:
-            kept = self._aspects[self._owners[labels]] == _ASPECTS[aspect]
+            kept = self._aspects[self._owners[labels]] == ASPECT_NUMBERS[aspect]
             labels, ranks = labels[kept], ranks[kept]
         owners = self._owners[labels]
         ranks += _OBSOLETE_PENALTY * self._obsolete[owners]

@@ -32,7 +32,7 @@ _BLOCK = 2_000
 """Proteins per index. A new prediction renews only its own."""
 _FLOOR = 100
 """Most stored scores are lower, and are indexed only for a question that reaches below it."""
-_NO_SEQUENCE, _NO_TAXON, _NONE = 0, 0, -1
+_NO_SEQUENCE, _NONE = 0, -1
 
 
 class Choice(NamedTuple):
@@ -73,13 +73,13 @@ class _Keys:
     """Of each protein of a population."""
 
     sequence_ids: NDArray[np.int64]
-    taxa: NDArray[np.int32]
+    taxa: list[int | None]
     evidence: list[list[bytes]]
     """For each recipe."""
 
     @property
     def nbytes(self) -> int:
-        return len(self.taxa) * (30 + 80 * len(self.evidence))
+        return len(self.taxa) * (70 + 80 * len(self.evidence))
 
     def target(self, protein: int, option: int, empty_sequence: int) -> Target:
         evidence = b"" if option & 1 else self.evidence[option >> 1][protein]
@@ -112,11 +112,11 @@ def read(
     """For `Release.cached`."""
     columns = release.cached(connection, annotated_labels.columns)
     lowest = _cutoffs(release, choice, min_score)
-    own_taxa, ruled_out = _constraints(connection, release, choice)
+    ruled_out = _ruled_out(connection, release, choice)
     nothing = np.zeros(0, np.int32)
     parts, size = [columns.matrix(nothing, nothing, 0)], 0
     for block, index in _indexes(connection, release, choice, lowest):
-        parts.append(index.passing(lowest[block], own_taxa[block], ruled_out))
+        parts.append(index.passing(lowest[block], ruled_out[block]))
         size += parts[-1].nnz
         if size > PREDICTED_LABELS:
             raise LimitError(
@@ -133,13 +133,13 @@ def with_term(
     (column,) = columns.of([term_id])
     is_below = np.zeros(len(columns), bool)
     is_below[columns.of([term_id, *release.ontology.descendants(term_id)])] = True
-    own_taxa, ruled_out = _constraints(connection, release, choice)
+    ruled_out = _ruled_out(connection, release, choice)
     lowest = _cutoffs(release, choice, min_score)
     scores = np.zeros(len(lowest), np.int16)
     for block, index in _indexes(connection, release, choice, lowest):
         scores[block] = index.best(is_below)
-    barred = [taxon for taxon, terms in ruled_out.items() if term_id in terms]
-    passes = (scores >= lowest[:, columns.aspects[column]]) & ~np.isin(own_taxa, barred)
+    is_allowed = np.array([term_id not in terms for terms in ruled_out], bool)
+    passes = (scores >= lowest[:, columns.aspects[column]]) & is_allowed
     places = np.flatnonzero(passes)
     places = places[np.argsort(-scores[places], kind="stable")]
     return Scored(places, scores[places], choice.population.gene_count(passes))
@@ -156,11 +156,11 @@ def _keys(
         loaded = scans.of_proteins(connection, ids)
         for row in map(rows.__getitem__, ids):
             sequence_ids.append(row.sequence_id or _NO_SEQUENCE)
-            own_taxa.append(row.taxon or _NO_TAXON)
+            own_taxa.append(row.taxon)
             supplied = row.supplied(loaded.get(row.id))
             for recipe, digests in zip(recipes, evidence, strict=True):
                 digests.append(supplied.used_by(recipe).digest())
-    return _Keys(np.array(sequence_ids, np.int64), np.array(own_taxa, np.int32), evidence)
+    return _Keys(np.array(sequence_ids, np.int64), own_taxa, evidence)
 
 
 def _choice(
@@ -218,15 +218,11 @@ def _cutoffs(release: Release, choice: Choice, min_score: float | None) -> Cutof
     return by_place[choice.places]
 
 
-def _constraints(
-    connection: Connection, release: Release, choice: Choice
-) -> tuple[NDArray[np.int32], dict[int, frozenset[int]]]:
-    """Each protein's taxon, and the terms that each taxon rules out."""
-    own_taxa = release.cached(connection, _keys, choice.population, choice.recipes).taxa
-    return own_taxa, {
-        taxon: release.cached(connection, taxa.ruled_out, taxon) if taxon else frozenset()
-        for taxon in np.unique(own_taxa).tolist()
-    }
+def _ruled_out(connection: Connection, release: Release, choice: Choice) -> list[frozenset[int]]:
+    """The terms that each protein's taxon rules out."""
+    own = release.cached(connection, _keys, choice.population, choice.recipes).taxa
+    by_taxon = {t: release.cached(connection, taxa.ruled_out, t) for t in set(own) if t}
+    return [by_taxon[taxon] if taxon else frozenset() for taxon in own]
 
 
 def _blocks(population: Population) -> Iterator[slice]:

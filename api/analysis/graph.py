@@ -11,14 +11,14 @@ from protlore.api.context import Info
 from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.api.terms import CrossAspect, Relations, Term
 from protlore.errors import InputError
-from protlore.ontology import Route
+from protlore.ontology import PROPAGATION, Route
 from protlore.terms import Relation, format_term_id
 
 GRAPH_TERMS = 2_000
 
 Ids = Annotated[list[strawberry.ID], strawberry.argument(f"Up to {GRAPH_TERMS:,} GO ids.")]
 
-_PROPAGATING = [Relation.IS_A, Relation.PART_OF]
+_PROPAGATING = sorted(PROPAGATION.relations)
 
 
 @strawberry.type(description="One way up from a term to an ancestor.")

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 from goatools.obo_parser import GODag
-from sqlalchemy import text
 
 from protlore.ingest.load import Load
 from protlore.ingest.proteins import ingest_proteins
@@ -61,11 +60,11 @@ def proteome(database, tmp_path):
 
     def load(name, sequences, rows=(), taxon=None):
         path = world.write(tmp_path / f"{name}.fa", world.fasta(**sequences))
-        ingest_proteins(database, Load(path, proteome=name), taxon)
+        loci = (f"{own}\t{own.split('.')[0]}\n" for own in sequences if "." in own)
+        gene_map = world.write(tmp_path / f"{name}.genes", "".join(loci))
+        ingest_proteins(database, Load(path, proteome=name), taxon, gene_map)
         if rows:
             table = world.write(tmp_path / f"{name}.tsv", "\n".join(map("\t".join, rows)))
             world.load_annotations(database, table, proteome=name)
-        with database.transaction() as connection:
-            connection.execute(text("UPDATE proteins SET locus = substring(accession, '^(.*)[.]')"))
 
     return load

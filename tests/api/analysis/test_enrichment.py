@@ -2,6 +2,9 @@ import pytest
 from goatools.go_enrichment import GOEnrichmentStudy
 from statsmodels.stats.multitest import multipletests
 
+from protlore.ingest.load import Load
+from protlore.ingest.taxonomy import ingest_taxonomy
+from tests import taxa as tree
 from tests import world
 
 QUERY = """query (
@@ -99,3 +102,10 @@ def test_isoforms_count_once(ask, proteome):
         assert (result["studySize"], result["backgroundSize"]) == (2, size)
         node = result["terms"]["nodes"][0]
         assert (node["count"], node["backgroundCount"], node["ids"]) == (1, 2, ["a.1", "a.2"])
+
+
+def test_a_taxon_takes_in_its_descendants(ask, annotated, database, tmp_path):
+    ingest_taxonomy(database, list(map(Load, tree.write_taxa(tmp_path))))
+    found = [ask(QUERY, ids=annotated.ids[:25], taxon=own) for own in (tree.HUMAN, tree.METAZOA)]
+    assert found[0] | {"taxon": tree.METAZOA} == found[1]
+    assert found[1]["backgroundSize"] == len(annotated.human)

@@ -7,6 +7,7 @@ import pytest
 
 from protlore.ingest.domains import ingest_domains
 from protlore.ingest.load import Load
+from protlore.ingest.taxonomy import ingest_taxonomy
 from protlore.methods import Target
 from protlore.prediction import Prediction
 from protlore.store import (
@@ -16,9 +17,9 @@ from protlore.store import (
     protein_lookup,
     proteomes,
     scans,
-    taxa,
 )
 from protlore.terms import ROOTS, format_term_id
+from tests import taxa as tree
 from tests import world
 
 PROTEINS = """query ($score: Float) { proteome(name: "own") { proteins { nodes {
@@ -119,10 +120,15 @@ def test_answers_agree_with_each_proteins_prediction_as_the_store_changes(
     ask, database, proteome, mini_go, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(predicted_labels, "_BLOCK", 5)
-    organelles = frozenset({43226, *mini_go.descendants(43226)})
-    monkeypatch.setattr(taxa, "ruled_out", lambda *_: organelles)
+    # The obsolete term was replaced by membrane, to which its rule must not pass.
+    rule = world.write(
+        tmp_path / "o.obo", "[Term]\nid: GO:0031225\nrelationship: never_in_taxon NCBITaxon:2\n"
+    )
+    ingest_taxonomy(database, list(map(Load, [*tree.write_taxa(tmp_path), rule])))
     ids = list(SEQUENCES)
-    proteome("own", SEQUENCES, [("g0.0", "GO:0005634", "IDA"), ("g6.1", "GO:0005515", "IEA")], 562)
+    proteome(
+        "own", SEQUENCES, [("g0.0", "GO:0005634", "IDA"), ("g6.1", "GO:0005515", "IEA")], tree.COLI
+    )
     domains = "".join(world.scan_rows(own, SEQUENCES[own], 0) for own in ids[:6])
     ingest_domains(database, [Load(world.write(tmp_path / "d.tsv", domains), proteome="own")])
     seen = [check_agreement(ask, mini_go, None)]
@@ -135,6 +141,7 @@ def test_answers_agree_with_each_proteins_prediction_as_the_store_changes(
         models.activate(connection, models.manifests(connection)[1].id)
     seen.append(check_agreement(ask, mini_go, None))
     assert all(one != other for one, other in pairwise(seen))
+    assert "GO:0016020" in seen[1]
     assert not any("GO:0005634" in totals for totals in seen)
 
 
