@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 from sqlalchemy import Connection
 
 from protlore.population import Matches, Population
-from protlore.postings import ProteinIds
 from protlore.roster import Roster
-from protlore.store import postings, protein_lookup, taxa
+from protlore.store import protein_lookup, taxa
 from protlore.store.database import driver
 from protlore.store.proteins import in_scope
 from protlore.store.release import Release
@@ -48,18 +47,14 @@ def read(connection: Connection, release: Release, proteome_id: int | None) -> R
     return Roster.of(pa.concat_tables(tables))
 
 
-def in_taxon(connection: Connection, release: Release, taxon: int) -> ProteinIds:
-    """Of the whole store, the proteins of a taxon and its descendants."""
-    lists = release.cached(connection, postings.read, "taxa")
-    return lists.in_taxa(release.cached(connection, taxa.under, taxon))
-
-
 def population(
     connection: Connection, release: Release, proteome_id: int | None, taxon: int | None
 ) -> Population:
     """Of a proteome or the reference, all proteins or those of a taxon. For `Release.cached`."""
     roster = release.cached(connection, read, proteome_id)
-    return roster.everyone if taxon is None else roster.among(in_taxon(connection, release, taxon))
+    if taxon is None:
+        return roster.everyone
+    return roster.among(release.cached(connection, taxa.proteins_under, taxon))
 
 
 def match(

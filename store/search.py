@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from protlore.identifiers import reference_id
-from protlore.store import postings, rosters
+from protlore.store import postings, rosters, taxa
 from protlore.store.release import Release
 from protlore.term_search import TermSearch
 
@@ -23,6 +23,6 @@ def proteins(
 ) -> tuple[int, list[int]]:
     """The number that match, and the row ids of one page."""
     roster = release.cached(connection, rosters.read, proteome_id)
-    within = None if taxon is None else rosters.in_taxon(connection, release, taxon)
+    within = None if taxon is None else release.cached(connection, taxa.proteins_under, taxon)
     words = release.cached(connection, postings.read, "words")
     return roster.search(reference_id(text.strip()), words, within, page)

@@ -126,7 +126,7 @@ class Enrichment:
 
     def behind(self, context: Context, column: int) -> list[strawberry.ID]:
         """The ids whose genes have a term."""
-        places = columns_in(self.findings.genes, column)
+        places: NDArray[np.integer] = columns_in(self.findings.genes, column)
         if len(self.given) > self.study_size:
             context.spend(len(self.given) // _IDS_SIFTED_PER_OBJECT)
             places = np.flatnonzero(np.isin(self.given_genes, places, kind="table"))
