@@ -21,7 +21,7 @@ def download(
         list[str] | None,
         typer.Option(help="Also GOA's files: HUMAN,YEAST; a proteome's, 22426.A_gambiae; or all."),
     ] = None,
-    only_taxa: OnlyTaxa = None,
+    taxon: OnlyTaxa = None,
     only_evidence: OnlyEvidence = None,
     loaded_only: LoadedOnly = False,
     interpro: Annotated[
@@ -47,7 +47,7 @@ def download(
     from protlore.ingest.fetch import shown
     from protlore.settings import read_settings
 
-    settings, keep = read_settings(), read_filters(only_taxa, only_evidence, loaded_only)
+    settings, keep = read_settings(), read_filters(taxon, only_evidence, loaded_only)
     choice = catalogue.Choice(
         _listed(goa), keep, interpro, pfam, [*map(parse_taxon, _listed(string))]
     )
