@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import orjson
 
-from protlore.ontology import PROPAGATION, Ontology, Route
+from protlore.ontology import SUBTYPES_AND_PARTS, Ontology
 from protlore.taxonomy import Taxonomy
 
 TAXON, UNION = "NCBITaxon:", "NCBITaxon_Union:"
 
-_INHERITANCE = Route(PROPAGATION.relations, cross_aspect=True)
 _NO_ORGANISM = 12908, 28384
 """Unclassified sequences, such as metagenomes, and other ones, such as synthetic constructs."""
 
@@ -86,15 +85,18 @@ class Constraints:
         return frozenset(filter(is_broken, self.terms))
 
     def barred_by(self, rules: Iterable[Rule], ontology: Ontology) -> frozenset[int]:
-        """Their terms, and all subtypes and parts of those.
+        """Their terms, and all subtypes and parts of those, even ones that have gone obsolete.
 
         A merged id passes its constraints on. A replaced one does not: GO often replaces a term
         by a broader one.
         """
-        terms = filter(
-            None, map(ontology.get, set[int]().union(*map(self.terms.__getitem__, rules)))
-        )
-        return ontology.with_descendants({term.id for term in terms}, _INHERITANCE)
+        named = (term for rule in rules for term in map(ontology.get, self.terms[rule]) if term)
+        barred = ontology.with_descendants((term.id for term in named), SUBTYPES_AND_PARTS)
+        return barred | {
+            term_id
+            for term_id, ancestors in ontology.former_ancestors.items()
+            if not barred.isdisjoint(ancestors)
+        }
 
 
 def _number(name: str) -> int:

@@ -90,6 +90,8 @@ def _pack(ontology: Ontology) -> bytes:
     for name in _MOSTLY_EMPTY:
         columns[name] = [own or None for own in columns[name]]
     prose = orjson.dumps({name: columns.pop(name) for name in ("definition", "synonyms")})
+    if ontology.former_ancestors:
+        columns["former_ancestors"] = list(ontology.former_ancestors.items())
     return orjson.dumps([ontology.release, list(links), columns]) + b"\n" + zlib.compress(prose, 1)
 
 
@@ -109,4 +111,5 @@ def _unpack(packed: bytes, with_prose: bool) -> Ontology:
     link = [(relations[name], parent) for name, parent in links].__getitem__
     for own in columns["parents"]:
         own[:] = map(link, own)
-    return Ontology(map(Term, *(columns[name] for name in _FIELDS)), release)
+    former = dict(columns.get("former_ancestors", ()))
+    return Ontology(map(Term, *(columns[name] for name in _FIELDS)), release, former)

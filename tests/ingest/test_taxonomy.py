@@ -4,6 +4,7 @@ import pytest
 
 from protlore.errors import InputError
 from protlore.ingest.load import Load
+from protlore.ingest.ontology import ingest_ontology
 from protlore.ingest.proteins import ingest_proteins
 from protlore.ingest.taxonomy import ingest_taxonomy
 from protlore.store import sources, taxa
@@ -96,6 +97,15 @@ def test_constraints_pass_neither_to_regulation_nor_to_a_replacement(database, t
     load(database, tree.write_taxa(tmp_path)[0], *rules)
     found = cached(database, taxa.ruled_out, tree.COLI)
     assert found == {8152, 44237, 6793, 6796, 16310, 16301, 31225}
+
+
+def test_a_term_that_goes_obsolete_stays_ruled_out(database, tmp_path):
+    load(database, *tree.write_taxa(tmp_path))
+    retired = MINI_GO.read_text().replace("id: GO:0005634\n", "id: GO:0005634\nis_obsolete: true\n")
+    for number in 1, 2:
+        ingest_ontology(database, Load(write(tmp_path / f"{number}.obo", retired + "\n" * number)))
+        assert 5634 in cached(database, taxa.ruled_out, tree.COLI)
+        assert 5634 not in cached(database, taxa.ruled_out, tree.OAK)
 
 
 def test_what_is_missing_is_named_and_rules_nothing_out(database, tmp_path):
