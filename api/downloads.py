@@ -69,8 +69,9 @@ class Download(Response):
             while not (gone.done() or failed):
                 try:
                     block = await self._run(lambda: _block(chunks))
-                except Exception:
-                    log.exception("An export failed.")
+                except Exception as error:
+                    is_bug = not isinstance(error, ProtloreError)
+                    log.error("An export failed: %s", error, exc_info=is_bug)
                     # A proxy that speaks HTTP/1.0 would not notice that the last chunk is missing.
                     block, failed = CUT_SHORT, True
                 if not block:

@@ -1,7 +1,8 @@
 """Annotations in bulk, as the postings hold them: lists with a protein's row id for each."""
 
 from collections import Counter
-from functools import cached_property, reduce
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,11 @@ class Matches:
     """Those that pass the tests of the lists' keys, and belong to a protein `within` if given."""
 
     def __init__(self, lists: pa.Table, tests: Tests, within: ProteinIds | None) -> None:
-        masks = []
+        self._lists, self._within = lists, within
+        self._chosen = np.ones(len(lists), bool)
         for field in tests.keys() & lists.column_names:
-            values = pc.unique(lists[field])
-            passing = values.filter(pa.array(map(tests[field], values.to_pylist()), pa.bool_()))
-            if len(passing) < len(values):
-                masks.append(pc.is_in(lists[field], passing))
-        self._lists = lists.filter(reduce(pc.and_, masks)) if masks else lists
-        self._within = within
+            self._chosen &= _passing(lists[field], tests[field])
+        self._lengths = np.asarray(pc.list_value_length(lists["proteins"]).to_numpy())
 
     @cached_property
     def proteins(self) -> ProteinIds:
@@ -34,7 +32,7 @@ class Matches:
         return int(self._sizes.sum())
 
     def count_by(self, field: str) -> Counter[Any]:
-        return _sums(self._lists[field], self._sizes)
+        return _sums(self._lists[field].filter(self._chosen), self._sizes)
 
     def count_by_protein(self, values: NDArray[np.int32]) -> Counter[Any]:
         """By a property of their proteins. `values` is indexed by row id."""
@@ -44,11 +42,14 @@ class Matches:
 
     @cached_property
     def _entries(self) -> NDArray[np.uint32]:
-        return np.asarray(pc.list_flatten(self._lists["proteins"]).to_numpy())
+        """Those of the chosen lists. Filtering the lists themselves takes far longer."""
+        every = np.asarray(pc.list_flatten(self._lists["proteins"]).to_numpy())
+        return every if self._chosen.all() else every[self._chosen.repeat(self._lengths)]
 
     @cached_property
     def _sizes(self) -> NDArray[np.int64]:
-        sizes = np.asarray(pc.list_value_length(self._lists["proteins"]).to_numpy(), np.int64)
+        """How many entries of each chosen list count."""
+        sizes = self._lengths[self._chosen].astype(np.int64)
         if self._within is None:
             return sizes
         marked = np.zeros(max(self._entries.max(initial=0), self._within.max(initial=0)) + 1, bool)
@@ -66,6 +67,13 @@ def citing(cells: pa.ChunkedArray, references: frozenset[str]) -> NDArray[np.int
     if any(":" not in given for given in references):
         found = pc.or_(found, pc.is_in(pc.list_element(pc.split_pattern(ids, ":"), 0), wanted))
     return np.asarray(pc.list_parent_indices(split).filter(found).to_numpy())
+
+
+def _passing(column: pa.ChunkedArray, test: Callable[[Any], bool]) -> NDArray[np.bool_]:
+    """The test runs once for each distinct value."""
+    coded = pc.dictionary_encode(column.combine_chunks())
+    passes = np.fromiter(map(test, coded.dictionary.to_pylist()), bool)
+    return passes[np.asarray(coded.indices)]
 
 
 def _sums(values: object, sizes: NDArray[np.int64]) -> Counter[Any]:

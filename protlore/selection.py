@@ -90,6 +90,8 @@ def among(ids: ProteinIds, others: ProteinIds | None) -> ProteinIds:
     if others is None:
         return ids
     few, many = sorted([ids, others], key=len)
+    if len(few) > len(many) // 20:
+        return few.compress(np.isin(few, many, kind="table"))
     return few.compress(many.take(many.searchsorted(few), mode="clip") == few)
 
 

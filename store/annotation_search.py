@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
@@ -24,6 +23,8 @@ _FEW = 100
 """Up to this many proteins, their rows are quicker to read than the postings are to sift."""
 _MANY = 200_000
 """Past this many, the table is quicker to read through than by its index."""
+_MANY_TERMS = 2_000
+"""Past this many, their lists are quicker to sift in place than to pick out."""
 _FIRST_BATCH, _LAST_BATCH = 8, 512
 
 
@@ -80,7 +81,7 @@ def sieve(connection: Connection, release: Release, selection: Selection) -> Sie
     """For `Release.cached`."""
     members = None
     if selection.taxon is not None:
-        members = release.cached(connection, _members, selection.taxon)
+        members = release.cached(connection, taxa.proteins_under, selection.taxon)
     return Sieve(selection, release.ontology, members)
 
 
@@ -88,6 +89,11 @@ def proteins_under(
     connection: Connection, release: Release, term_id: int, selection: Selection
 ) -> ProteinIds:
     """Those with a selected row at the term or below it. For `Release.cached`."""
+    if selection.taxon is not None:
+        anywhere = release.cached(
+            connection, proteins_under, term_id, selection._replace(taxon=None)
+        )
+        return among(anywhere, release.cached(connection, taxa.proteins_under, selection.taxon))
     term_ids = selection.ids_under(release.ontology, [term_id])
     return _find(connection, release, selection, None, term_ids).proteins
 
@@ -112,7 +118,11 @@ def _find(
         lists = _lists(connection, release, references, within)
     elif references is None:
         index = release.cached(connection, postings.read, "terms")
-        lists = index.lists if term_ids is None else index.of_terms(term_ids)
+        lists = (
+            index.lists
+            if term_ids is None or len(term_ids) > _MANY_TERMS
+            else index.of_terms(term_ids)
+        )
     else:
         plain = _find(connection, release, selection._replace(references=None), within, term_ids)
         candidates = among(release.cached(connection, _citing, references), plain.proteins)
@@ -120,9 +130,11 @@ def _find(
             lists = release.cached(connection, _lists, references)
         else:
             lists = _lists(connection, release, references, candidates)
-        if term_ids is not None:
-            lists = lists.filter(pc.is_in(lists["term_id"], pa.array(list(term_ids), pa.int32())))
-    return Matches(lists, wanted.tests, wanted.proteins(within))
+    tests = wanted.tests
+    if term_ids is not None:
+        own = tests.get("term_id")
+        tests = tests | {"term_id": set(filter(own, term_ids) if own else term_ids).__contains__}
+    return Matches(lists, tests, wanted.proteins(within))
 
 
 def _are_few(within: ProteinIds | None) -> bool:
@@ -135,11 +147,6 @@ def _candidates(connection: Connection, release: Release, selection: Selection) 
     if selection.references is None:
         return found
     return among(release.cached(connection, _citing, selection.references), found)
-
-
-def _members(connection: Connection, release: Release, taxon: int) -> ProteinIds:
-    by_taxon = release.cached(connection, postings.read, "taxa")
-    return by_taxon.in_taxa(release.cached(connection, taxa.under, taxon))
 
 
 def _citing(connection: Connection, release: Release, references: frozenset[str]) -> ProteinIds:

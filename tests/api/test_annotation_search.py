@@ -11,6 +11,8 @@ from protlore.ingest.load import Load
 from protlore.ingest.ontology import ingest_ontology
 from protlore.ingest.proteins import ingest_proteins
 from protlore.ingest.starter import FOLDER
+from protlore.ingest.taxonomy import ingest_taxonomy
+from tests.taxa import write_taxa
 from tests.world import UBIQUITIN, fasta, ids, load_annotations, write
 
 PAGE = """query($filter: AnnotationFilter, $proteins: [ID!], $first: Int!, $after: String) {
@@ -139,7 +141,9 @@ def test_filters_agree_with_a_plain_reading_of_the_starter(ask, database, tmp_pa
 
 
 @pytest.mark.usefixtures("few")
-def test_a_term_s_proteins_have_a_positive_row_that_meets_the_whole_filter(ask):
+@pytest.mark.parametrize("many", [0, 100])
+def test_a_term_s_proteins_have_a_positive_row_that_meets_the_whole_filter(ask, monkeypatch, many):
+    monkeypatch.setattr("protlore.store.annotation_search._MANY_TERMS", many)
     for term, wanted, expected in [
         ("GO:0003824", "{}", ["Q1", "Q3"]),
         ("GO:0008150", "{}", []),
@@ -151,6 +155,7 @@ def test_a_term_s_proteins_have_a_positive_row_that_meets_the_whole_filter(ask):
         ("GO:0003824", '{reference: "SGD_REF"}', ["Q1", "Q3"]),
         ("GO:0003824", '{reference: "PMID:1", evidence: "IEA"}', []),
         ("GO:0016020", '{term: "GO:0005886"}', ["Q1"]),
+        ("GO:0003824", '{term: "GO:0005886"}', []),
         ("GO:0016310", "{}", []),
         ("GO:0016310", "{crossAspect: true}", ["Q1"]),
     ]:
@@ -158,6 +163,16 @@ def test_a_term_s_proteins_have_a_positive_row_that_meets_the_whole_filter(ask):
             f'{{ term(id: "{term}") {{ proteins(filter: {wanted}) {{ nodes {{ id }} }} }} }}'
         )
         assert ids(found["proteins"]["nodes"]) == expected, (term, wanted)
+
+
+@pytest.mark.usefixtures("few")
+def test_a_taxon_takes_in_those_below_it(ask, database, tmp_path):
+    oak = "Q4", "", "GO:0005634", "PMID:1", "IDA", 38942
+    load_annotations(database, write(tmp_path / "oak.gaf", gaf([oak])))
+    query = "{ annotations(filter: {taxon: 33090}) { counts { taxon { taxon count } } } }"
+    assert ask(query)["counts"]["taxon"] == []
+    ingest_taxonomy(database, list(map(Load, write_taxa(tmp_path))))
+    assert ask(query)["counts"]["taxon"] == [{"taxon": 38942, "count": 1}]
 
 
 @pytest.mark.usefixtures("few")

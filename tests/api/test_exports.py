@@ -9,7 +9,9 @@ from protlore.export import Format
 from protlore.ingest.load import Load
 from protlore.ingest.proteins import ingest_proteins
 from protlore.ingest.submission import proteome_records
+from protlore.ingest.taxonomy import ingest_taxonomy
 from protlore.store import jobs, models
+from tests.taxa import write_taxa
 from tests.world import fasta, load_annotations, member, write
 
 pytestmark = pytest.mark.store("trained")
@@ -123,13 +125,10 @@ def test_a_job_is_exported_once_it_has_ended_with_its_failures(client, ask, work
     assert "\ttaxon:562\t" in client.get(f"{url}?format=gaf&taxon=562").text
 
 
-def test_a_ruled_out_term_gives_way_to_its_ancestors(client, ask, worker, monkeypatch):
-    monkeypatch.setattr(
-        "protlore.store.taxa.ruled_out",
-        lambda _, __, taxon: frozenset({5634} if taxon in (562, 9606) else ()),
-    )
-    own = member(1, 60)
-    url = submit(ask, f">coli OX=562\n{own}\n>oak OX=38942\n{own}\n>none\n{own}\n", ["P10000"])
+def test_a_ruled_out_term_gives_way_to_its_ancestors(client, ask, worker, database, tmp_path):
+    ingest_taxonomy(database, list(map(Load, write_taxa(tmp_path))))
+    own = member(0, 60)
+    url = submit(ask, f">yeast OX=4932\n{own}\n>oak OX=38942\n{own}\n>none\n{own}\n")
     worker.drain()
 
     def having(term, **parameters):
@@ -137,9 +136,16 @@ def test_a_ruled_out_term_gives_way_to_its_ancestors(client, ask, worker, monkey
             row["id"] for row in rows(client.get(url, params=parameters)) if row["term"] == term
         ]
 
-    assert having("GO:0005634") == ["oak", "none"]
-    assert having("GO:0005634", taxon=562, view="all") == ["oak"]
-    assert having("GO:0043231") == ["coli", "P10000"]
+    assert having("GO:0016301") == ["oak", "none"]
+    assert having("GO:0016301", taxon=4932, view="all") == ["oak"]
+    assert having("GO:0016772") == ["yeast"]
+
+
+def test_an_accession_has_its_stored_protein_s_taxon(client, ask, worker):
+    url = submit(ask, None, ["P10000"])
+    worker.drain()
+    last = client.get(f"{url}?format=gaf&taxon=562").text.splitlines()[-1].split("\t")
+    assert (*last[:2], last[12]) == ("UniProtKB", "P10000", "taxon:9606")
 
 
 @pytest.mark.usefixtures("proteome")
