@@ -39,7 +39,7 @@ def human(data: Path, work: Path) -> None:
     print(f"Human GOA: {own:.2f} s, {own / rows.count(10) * 1e6:.1f} us a row")
     print(f"  goatools reads it in {peer:.1f} s: {peer / own:.1f} times as long")
     print(
-        f"  a bare COPY with two indexes takes {bare:.2f} s: the load is {own / bare:.2f} times that"
+        f"  a bare COPY and two indexes take {bare:.2f} s: the load is {own / bare:.2f} times that"
     )
 
 

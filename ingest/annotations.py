@@ -21,7 +21,6 @@ from protlore.ingest.load import Load, Outcome, companion, digests, loading, run
 from protlore.report import Report
 from protlore.store import annotation_load, ontology, protein_lookup, proteins, taxa
 from protlore.store.database import Database
-from protlore.store.release import ReleaseCache
 from protlore.store.sources import PREDICTIONS, PROTLORE, Kind
 
 _DERIVED_AT_ONCE = 40_000
@@ -163,9 +162,8 @@ class _Ids:
 def _with_descendants(connection: Connection, keep: Keep) -> Keep:
     if keep.taxa is None:
         return keep
-    release = ReleaseCache().read(connection)
-    below = (release.cached(connection, taxa.under, taxon) for taxon in keep.taxa)
-    return keep._replace(taxa=frozenset[int]().union(*below))
+    taxonomy = taxa.read(connection)
+    return keep._replace(taxa=frozenset(t for own in keep.taxa for t in taxonomy.under(own).tolist()))
 
 
 def _noting_origin(table: pa.Table, report: Report) -> pa.Table:

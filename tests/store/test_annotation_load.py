@@ -48,7 +48,8 @@ def test_each_distinct_row_is_stored_once_at_its_first_line(database, tmp_path, 
     assert (report.stored, report.duplicates) == (len(firsts), 200 - len(firsts))
     with database.snapshot() as connection:
         query = """SELECT a.line, g.name, protein_id, term_id, evidence, negated FROM annotations a
-            JOIN gene_products g ON (g.source_id, g.line) = (a.source_id, product_line) ORDER BY 1"""
+            JOIN gene_products g ON (g.source_id, g.line) = (a.source_id, product_line)
+            ORDER BY 1"""
         stored = connection.execute(text(query)).all()
         lists = postings.read(connection, None, "terms").lists.to_pylist()
     assert [row[:2] for row in stored] == list(firsts.values())
