@@ -163,7 +163,9 @@ def _with_descendants(connection: Connection, keep: Keep) -> Keep:
     if keep.taxa is None:
         return keep
     taxonomy = taxa.read(connection)
-    return keep._replace(taxa=frozenset(t for own in keep.taxa for t in taxonomy.under(own).tolist()))
+    return keep._replace(
+        taxa=frozenset(t for own in keep.taxa for t in taxonomy.under(own).tolist())
+    )
 
 
 def _noting_origin(table: pa.Table, report: Report) -> pa.Table:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from protlore.batching import in_parts, prefetched
 from protlore.errors import InputError
-from protlore.features import DISORDER, MOBIDB, PHOBIUS, UNIPROT
+from protlore.features import Scan
 from protlore.formats.fasta import parse_description, read_entries, read_fasta
 from protlore.formats.id_pairs import read_pairs
 from protlore.formats.kinds import Format, recognise
@@ -23,6 +24,7 @@ from protlore.store.database import Database
 from protlore.store.proteins import NewProtein
 from protlore.store.sources import Kind
 
+_AT_ONCE = 4000
 _OPEN_READING_FRAME = re.compile(r"\.p[0-9]+$")
 
 
@@ -35,8 +37,9 @@ def ingest_proteins(
         if recognise(text.head) is Format.UNIPROT:
             _load_entries(connection, load, text, source_id, proteome_id, taxon)
         else:
-            with proteins.loading(connection, source_id, proteome_id, _read(text, load, taxon)):
-                pass
+            with prefetched(in_parts(_read(text, load, taxon), _AT_ONCE)) as batches:
+                for batch in batches:
+                    proteins.add(connection, source_id, proteome_id, batch)
         if gene_map:
             _tie_to_genes(connection, load, gene_map, source_id)
         if proteome_id:
@@ -64,27 +67,26 @@ def _load_entries(
     taxon: int | None,
 ) -> None:
     """The GO lines wait in a file with no name until their proteins are stored."""
-    report, dark = load.report, set[str]()
+    report = load.report
 
-    def read() -> Iterator[NewProtein]:
+    def read() -> Iterator[tuple[NewProtein, Scan]]:
         for accession, details, sequence in read_entries(read_uniprot(text), report):
-            (name, gene, own_taxon), secondary, terms, features = details
+            (name, gene, own_taxon), secondary, terms, scan = details
             own_taxon = own_taxon or taxon
             waiting.writelines(
                 gaf_line("UniProtKB", accession, *line, taxon=own_taxon) + "\n" for line in terms
             )
-            located = (f for f in features if f.library == UNIPROT)
-            dark.update(MOBIDB if f.signature == DISORDER else PHOBIUS for f in located)
             uniprot = accession if proteome_id else None
-            yield NewProtein(
-                accession, uniprot, name, gene, own_taxon, sequence, secondary, features
-            )
+            yield NewProtein(accession, uniprot, name, gene, own_taxon, sequence, secondary), scan
 
     with tempfile.TemporaryFile("w+", encoding="utf-8") as waiting:
-        with proteins.loading(connection, source_id, proteome_id, read()) as given:
-            if scanned := scans.store_given(connection, source_id, given, dark):
-                report.holds.add(Kind.DOMAINS)
-                report.notes.append(f"{scanned:,} entries have domains, membrane or disorder.")
+        with prefetched(in_parts(read(), _AT_ONCE)) as batches:
+            for batch in batches:
+                ids = proteins.add(connection, source_id, proteome_id, [p for p, _ in batch])
+                pairs = zip(ids, batch, strict=True)
+                if found := [(i, p.sequence.md5, scan) for i, (p, scan) in pairs if scan.features]:
+                    scans.add(connection, source_id, found)
+                    report.holds.add(Kind.DOMAINS)
         if waiting.tell():
             waiting.seek(0)
             lines = (line.removesuffix("\n") for line in waiting)

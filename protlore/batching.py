@@ -1,5 +1,6 @@
 """Long streams of items: in parts, and made while earlier ones are used."""
 
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 _AHEAD = 2
+_SWITCH_SECONDS = 0.0002
+"""By default, the user of the items would wait 5 ms for the GIL after each write to a socket."""
 
 
 def in_parts(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -29,7 +32,10 @@ def prefetched(items: Iterable[Item]) -> Iterator[Iterator[Item]]:
             waiting.append(thread.submit(next, rest, None))
             yield item
 
+    usual = sys.getswitchinterval()
     try:
+        sys.setswitchinterval(_SWITCH_SECONDS)
         yield taken()
     finally:
+        sys.setswitchinterval(usual)
         thread.shutdown(cancel_futures=True)

@@ -23,6 +23,7 @@ _GIVEN = [c.name for c in annotations.c if c.name not in ("protein_id", "source_
 _COLUMNS = ", ".join(["protein_id", "source_id", *_GIVEN])
 _IDENTITY = ", ".join(name for name in _GIVEN if name not in ("line", "product_line", "term_id"))
 _OF_PRODUCT = [c.name for c in gene_products.c if not c.primary_key]
+_NAMES = {"protein": "accession", "name": "name", "symbol": "gene", "taxon": "taxon"}
 _TELLING = "live_term_id evidence reference with_from extension product_form assigned_by date"
 """Columns that tell nearly all different rows of a protein apart."""
 
@@ -36,7 +37,7 @@ class Loaded(NamedTuple):
 
 class _Block(NamedTuple):
     rows: pa.Table
-    proteins: pa.Table
+    proteins: dict[str, list[object]]
     owners: NDArray[np.int32]
     """Each row's place in `proteins`."""
     is_echo: NDArray[np.bool_]
@@ -69,9 +70,8 @@ class _Loader:
         self._lines = self._rows = 0
 
     def add(self, block: _Block) -> None:
-        ids = proteins.describe_batch(
-            self._connection, self._source_id, self._proteome_id, block.proteins
-        )
+        scope = self._connection, self._source_id, self._proteome_id
+        ids = np.array(proteins.describe(*scope, block.proteins))
         if ids.max() >= len(self._is_seen):
             self._is_seen = np.pad(self._is_seen, (0, int(ids.max()) + 1))
         is_doubtful = block.is_echo | self._is_seen[ids][block.owners]
@@ -149,7 +149,7 @@ def _prepared(table: pa.Table) -> _Block:
     is_isoform = pc.binary_length(rows["product_form"]).to_numpy() > 0
     order = np.argsort(owners * 2 + is_isoform, kind="stable")
     firsts = order[np.flatnonzero(np.diff(owners[order], prepend=-1))]
-    described = rows.select(["protein", "name", "symbol", "taxon"]).take(firsts)
+    described = rows.select(list(_NAMES)).take(firsts)
     digest = owners.astype(np.uint64)
     for name in _TELLING.split():
         codes = rows[name].dictionary_encode(null_encoding="encode").indices.to_numpy()
@@ -165,7 +165,7 @@ def _prepared(table: pa.Table) -> _Block:
     columns = [c.fill_null("") if c.type == pa.string() else c for c in kept.columns]
     return _Block(
         pa.table(columns, kept.schema.names),
-        pa.table(described.columns, ["accession", "name", "gene", "taxon"]),
+        {new: [cell or None for cell in described[old].to_pylist()] for old, new in _NAMES.items()},
         owners,
         is_echo,
         bulk.encoded(rows.select(_GIVEN)),

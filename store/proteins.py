@@ -1,26 +1,17 @@
 """Writes proteins. Several sources may describe one; the `proteins` row shows the best of them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-import orjson
-from numpy.typing import NDArray
 from sqlalchemy import Connection, text
 
-from protlore.features import Feature
 from protlore.sequence import ProteinSequence
 from protlore.store import bulk, sequences
 from protlore.store.database import driver
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 _FIELDS = "name", "gene", "taxon", "sequence_id", "locus"
-_STAGED = {"position": "int8", "accession": "text", "uniprot": "text", "name": "text"}
-_STAGED |= {"gene": "text", "taxon": "int4", "secondary": "text", "features": "text"}
-_STAGED |= {"sha256": "bytea", "md5": "bytea", "residues": "text"}
+_TYPES = dict.fromkeys(("accession", "uniprot", "name", "gene"), "text")
+_TYPES |= {"taxon": "int4", "sequence_id": "int8"}
 
 
 class NewProtein(NamedTuple):
@@ -31,7 +22,6 @@ class NewProtein(NamedTuple):
     taxon: int | None
     sequence: ProteinSequence
     secondary: Sequence[str] = ()
-    features: Sequence[Feature] = ()
 
 
 def in_scope(proteome_id: int | None) -> str:
@@ -39,90 +29,58 @@ def in_scope(proteome_id: int | None) -> str:
     return "p.proteome_id IS NULL" if proteome_id is None else f"p.proteome_id = {proteome_id:d}"
 
 
-@contextmanager
-def loading(
-    connection: Connection, source_id: int, proteome_id: int | None, proteins: Iterable[NewProtein]
-) -> Iterator[str]:
-    """Store proteins with their sequences. Inside the block, a FROM clause joins each, as `p`, to
-    what was `given` for it."""
-    columns = ", ".join(f"{name} {type_}" for name, type_ in _STAGED.items())
-    connection.execute(text(f"CREATE TEMP TABLE given ({columns})"))
-    connection.execute(text("ALTER TABLE given ALTER residues SET STORAGE EXTERNAL"))
-    rows = (
-        (
-            position,
-            *fields,
-            " ".join(secondary) or None,
-            orjson.dumps(features, default=list).decode() if features else None,
-            sequence.sha256,
-            sequence.md5,
-            sequence.residues,
-        )
-        for position, (*fields, sequence, secondary, features) in enumerate(proteins)
-    )
-    bulk.copy_rows(connection, "given", _STAGED, rows)
-    bulk.analyze(connection, "given (accession, sha256, secondary, features)")
-    connection.execute(text(sequences.INSERT_FROM.format(given="given")))
-    described = """
-        SELECT accession, uniprot, name, gene, taxon, s.id AS sequence_id
-        FROM given JOIN sequences s USING (sha256) ORDER BY position
+def add(
+    connection: Connection, source_id: int, proteome_id: int | None, batch: Sequence[NewProtein]
+) -> list[int]:
+    """Store proteins with their sequences. Returns each one's row id."""
+    accessions, uniprot, names, genes, taxa, own, secondary = zip(*batch, strict=True)
+    columns = {"uniprot": uniprot, "name": names, "gene": genes, "taxon": taxa}
+    columns["sequence_id"] = tuple(sequences.add(connection, own))
+    ids = describe(connection, source_id, proteome_id, {"accession": accessions} | columns)
+    if proteome_id is None and any(secondary):
+        types = {"accession": "text", "protein_id": "int8", "source_id": "int4"}
+        pairs = zip(ids, secondary, strict=True)
+        rows = ((other, id_, source_id) for id_, others in pairs for other in set(others))
+        bulk.copy_rows(connection, "secondary_accessions", types, rows)
+    return ids
+
+
+def describe(
+    connection: Connection,
+    source_id: int,
+    proteome_id: int | None,
+    columns: Mapping[str, Sequence[object]],
+) -> list[int]:
+    """Record what a source says of some proteins, and create the new ones. Returns their row ids.
+
+    `columns` has `accession` and any other fields. What the source has said before stays.
     """
-    driver(connection).execute(_describing(source_id, proteome_id, described) + "SELECT")
-    joined = f"""
-        FROM given JOIN proteins p
-        ON p.accession = given.accession COLLATE "C" AND {in_scope(proteome_id)}
-    """
-    if proteome_id is None:
-        statement = f"""
-            INSERT INTO secondary_accessions (accession, protein_id, source_id)
-            SELECT DISTINCT string_to_table(secondary, ' '), p.id, :source {joined}
-            WHERE secondary IS NOT NULL
-        """
-        connection.execute(text(statement), {"source": source_id})
-    yield joined
-    connection.execute(text("DROP TABLE given"))
-
-
-def describe_batch(
-    connection: Connection, source_id: int, proteome_id: int | None, batch: "pa.Table"
-) -> NDArray[np.int64]:
-    """From accession, name, gene and taxon. Returns each protein's row id."""
-    described = """
-        SELECT accession, NULL AS uniprot, nullif(name, '') AS name, nullif(gene, '') AS gene,
-            taxon, CAST(NULL AS bigint) AS sequence_id
-        FROM unnest(%b::text[], %b::text[], %b::text[], %b::int[]) _ (accession, name, gene, taxon)
-    """
-    statement = _describing(source_id, proteome_id, described) + "SELECT id FROM described"
-    columns = [column.to_pylist() for column in batch.columns]
-    return np.array(driver(connection).execute(statement, columns, binary=True).fetchall())[:, 0]
-
-
-def _describing(source_id: int, proteome_id: int | None, query: str) -> str:
-    """A WITH clause that creates the proteins that are new, and records what the source says.
-
-    `query` has a row a protein. What the source has said of one before stays.
-    """
-    fields = "name, gene, taxon, sequence_id"
-    return f"""
+    arrays = ", ".join(f"%b::{_TYPES[name]}[]" for name in columns)
+    given = ", ".join(columns)
+    recorded = ", ".join(name for name in columns if name in _FIELDS)
+    # The subqueries probe an index whatever the statistics say, which are stale during a load.
+    statement = f"""
         WITH found AS MATERIALIZED (
             SELECT d.*, (
                 SELECT id FROM proteins p
                 WHERE p.accession = d.accession COLLATE "C" AND {in_scope(proteome_id)}) AS known
-            FROM ({query}) d
+            FROM unnest({arrays}) d ({given})
         ), described AS (
             SELECT coalesce(known, nextval('proteins_id_seq')) AS id, * FROM found
         ), created AS (
-            INSERT INTO proteins (id, proteome_id, accession, uniprot, {fields})
-            SELECT id, {proteome_id or "NULL"}, accession, uniprot, {fields}
-            FROM described WHERE known IS NULL
+            INSERT INTO proteins (id, proteome_id, {given})
+            SELECT id, {proteome_id or "NULL"}, {given} FROM described WHERE known IS NULL
         ), recorded AS (
-            INSERT INTO protein_records (source_id, protein_id, {fields})
-            SELECT {source_id:d}, id, {fields} FROM described d
+            INSERT INTO protein_records (source_id, protein_id, {recorded})
+            SELECT {source_id:d}, id, {recorded} FROM described d
             WHERE known IS NULL OR (
                 SELECT true FROM protein_records
                 WHERE protein_id = d.id AND source_id = {source_id:d}) IS NULL
         )
+        SELECT id FROM described
     """
+    rows = driver(connection).execute(statement, list(map(list, columns.values())), binary=True)
+    return [id_ for (id_,) in rows.fetchall()]
 
 
 def of_source(connection: Connection, source_id: int) -> dict[str, int]:
@@ -149,7 +107,12 @@ def set_loci(connection: Connection, source_id: int, loci: Mapping[int, str]) ->
 
 def settle(connection: Connection, source_id: int) -> None:
     """After a source has described its proteins, show the best that is now known of each."""
-    bulk.analyze(connection, "protein_records (protein_id, source_id)", "proteins")
+    bulk.analyze(
+        connection,
+        "protein_records (protein_id, source_id)",
+        "proteins",
+        "scans (protein_id, source_id)",
+    )
     _choose_best(connection, source_id, leaving=False)
 
 

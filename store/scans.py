@@ -131,7 +131,8 @@ class ScanLoader:
             SELECT (SELECT count(DISTINCT number) FROM kept WHERE feature IS NOT NULL),
                 (SELECT count(*) FROM written)
         """
-        parameters = _parameters(source_id, dark)
+        parameters = {"source": source_id, "dark": orjson.dumps(sorted(dark)).decode()}
+        parameters["lacks_dark"] = not DARK_ANALYSES.issubset(dark)
         locations, count = self._connection.execute(text(statement), parameters).one()
         bulk.analyze(self._connection, "scans (protein_id, source_id)")
         return locations, count
@@ -150,17 +151,14 @@ class ScanLoader:
         self._connection.execute(text("DROP TABLE located"))
 
 
-def store_given(connection: Connection, source_id: int, given: str, dark: Collection[str]) -> int:
-    """The features that came with the proteins of `proteins.loading`. Counts those with any."""
-    statement = f"""
-        INSERT INTO scans (protein_id, source_id, lacks_dark, md5, scan)
-        SELECT p.id, :source, :lacks_dark, md5,
-            format('[%s,%s,%s]', features, CAST(:dark AS text), length(residues))
-        {given} WHERE features IS NOT NULL
-    """
-    count = connection.execute(text(statement), _parameters(source_id, dark)).rowcount
-    bulk.analyze(connection, "scans (protein_id, source_id)")
-    return count
+def add(connection: Connection, source_id: int, scans: Iterable[tuple[int, bytes, Scan]]) -> None:
+    """Whole scans, each with its protein's row id and its sequence's MD5."""
+    types = {"protein_id": "int8", "source_id": "int4", "md5": "bytea"}
+    rows = (
+        (id_, source_id, md5, scan.dark != DARK_ANALYSES, orjson.dumps(scan.to_json()).decode())
+        for id_, md5, scan in scans
+    )
+    bulk.copy_rows(connection, "scans", types | {"lacks_dark": "bool", "scan": "text"}, rows)
 
 
 def write_predicted(
@@ -174,11 +172,6 @@ def write_predicted(
     """
     packed = [orjson.dumps(features, default=list).decode() for features in found.values()]
     driver(connection).execute(statement, [scanner, version, list(found), packed])
-
-
-def _parameters(source_id: int, dark: Collection[str]) -> dict[str, object]:
-    names = orjson.dumps(sorted(dark)).decode()
-    return {"source": source_id, "dark": names, "lacks_dark": not DARK_ANALYSES.issubset(dark)}
 
 
 def _features(packed: str) -> list[Feature]:

@@ -1,19 +1,24 @@
 """Sequences, each stored once."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from psycopg.errors import LockNotAvailable
 from sqlalchemy import Connection, text
 
 from protlore.sequence import ProteinSequence
 from protlore.store.database import driver
 
-# In digest order, so that two writers cannot wait for each other.
-INSERT_FROM = """
+# In digest order, so that two writers of one batch each cannot wait for each other.
+_INSERT = """
     INSERT INTO sequences (sha256, md5, length, residues)
-    SELECT sha256, md5, length(residues), residues FROM {given}
-    WHERE NOT EXISTS (SELECT FROM sequences s WHERE s.sha256 = given.sha256)
-    ORDER BY sha256 ON CONFLICT DO NOTHING
+    SELECT sha256, md5, length(residues), residues
+    FROM unnest(%b::bytea[], %b::bytea[], %b::text[]) given (sha256, md5, residues)
+    ORDER BY sha256 ON CONFLICT DO NOTHING RETURNING sha256, id
+"""
+_FIND = """
+    SELECT given, (SELECT id FROM sequences WHERE sha256 = given) FROM unnest(%b::bytea[]) given
 """
 
 
@@ -36,13 +41,22 @@ _BY_DIGEST = text(_SELECT + "WHERE sha256 = ANY(:digests) OR md5 = ANY(:digests)
 
 def add(connection: Connection, sequences: Sequence[ProteinSequence]) -> list[int]:
     """Store those that are new. Returns the id of each, in order."""
-    distinct = {sequence.sha256: sequence for sequence in sequences}.values()
-    digests = [sequence.sha256 for sequence in distinct]
-    given = "unnest(%b::bytea[], %b::bytea[], %b::text[]) AS given (sha256, md5, residues)"
-    columns = [digests, [s.md5 for s in distinct], [s.residues for s in distinct]]
-    driver(connection).execute(INSERT_FROM.format(given=given), columns)
-    query = text("SELECT sha256, id FROM sequences WHERE sha256 = ANY(:digests)")
-    ids = {row.sha256: row.id for row in connection.execute(query, {"digests": digests})}
+    distinct, ids = {sequence.sha256: sequence for sequence in sequences}, dict[bytes, int]()
+
+    def missing_after(statement: str, *columns: list[bytes] | list[str]) -> list[ProteinSequence]:
+        ids.update(driver(connection).execute(statement, columns, binary=True).fetchall())
+        return [sequence for digest, sequence in distinct.items() if ids.get(digest) is None]
+
+    while new := missing_after(_FIND, [own for own in distinct if ids.get(own) is None]):
+        columns = [s.sha256 for s in new], [s.md5 for s in new], [s.residues for s in new]
+        # A load writes many batches in one transaction. Whoever meets it lets go and tries again,
+        # sooner than PostgreSQL would end one of the two for a deadlock.
+        with suppress(LockNotAvailable), connection.begin_nested():
+            connection.execute(text("SET LOCAL lock_timeout = '200ms'"))
+            is_done = not missing_after(_INSERT, *columns)
+            connection.execute(text("SET LOCAL lock_timeout TO DEFAULT"))
+            if is_done:
+                break
     return [ids[sequence.sha256] for sequence in sequences]
 
 

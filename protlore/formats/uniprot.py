@@ -8,13 +8,16 @@ from protlore import limits
 from protlore.errors import InputError, LimitError
 from protlore.features import (
     ANY_LIBRARY,
+    DARK_ANALYSES,
     DISORDER,
     HELIX,
     INSIDE,
     OUTSIDE,
+    PHOBIUS,
     SIGNAL,
     UNIPROT,
     Feature,
+    Scan,
 )
 from protlore.formats.fasta import Description, Record, sequence_record
 from protlore.formats.text import Text
@@ -32,6 +35,8 @@ _FEATURE = re.compile(
     r"\nFT   (TRANSMEM|SIGNAL|TOPO_DOM|REGION) +[<?]?(\d{1,9})(?:\.\.| +)[>?]?(\d{1,9})"
     r'(?:\s*\nFT +/note="| *)(\w*)'
 )
+_YEAR = re.compile(r"-(\d{4}), entry version")
+_FIRST_YEAR_OF_DISORDER = 2022
 _SIGNATURES = {"TRANSMEM": HELIX, "SIGNAL": SIGNAL, "TOPO_DOM": OUTSIDE}
 _NOTED = {("TOPO_DOM", "Cytoplasmic"): INSIDE, ("REGION", "Disordered"): DISORDER}
 
@@ -46,8 +51,8 @@ class Details(NamedTuple):
     described: Description
     secondary: list[str]
     terms: list[GoLine]
-    features: list[Feature]
-    """In order. The file gives no positions for InterPro's entries, so theirs are 0."""
+    scan: Scan
+    """The file gives no positions for InterPro's entries, so theirs are 0."""
 
 
 def read_uniprot(text: Text) -> Iterator[Record[Details]]:
@@ -83,12 +88,12 @@ def _record(line: int, entry: str) -> Record[Details]:
         Description(name, gene, int(taxon) if taxon else None),
         [own for own in accessions[1:] if len(own) <= limits.ID_CHARACTERS],
         list(map(GoLine._make, _GO.findall(fields))),
-        _features(fields, len(residues)),
+        Scan(_features(fields, len(residues)), _analyses(fields), len(residues)),
     )
     return sequence_record(line, accessions[0], details, residues)
 
 
-def _features(fields: str, length: int) -> list[Feature]:
+def _features(fields: str, length: int) -> tuple[Feature, ...]:
     located = {
         Feature(UNIPROT, signature, None, int(start), int(end))
         for key, start, end, note in _FEATURE.findall(fields)
@@ -96,4 +101,11 @@ def _features(fields: str, length: int) -> list[Feature]:
         and 1 <= int(start) <= int(end) <= length
     }
     entries = (Feature(ANY_LIBRARY, own, own, 0, 0) for own in sorted(set(_ENTRY.findall(fields))))
-    return [*entries, *sorted(located, key=lambda feature: feature.place)]
+    return *entries, *sorted(located, key=lambda feature: feature.place)
+
+
+def _analyses(fields: str) -> frozenset[str]:
+    """Which of the two its features stand in for. Older entries have no predicted disorder."""
+    year = _YEAR.search(fields)
+    is_recent = year and int(year[1]) >= _FIRST_YEAR_OF_DISORDER
+    return DARK_ANALYSES if is_recent or '"Disordered"' in fields else frozenset({PHOBIUS})

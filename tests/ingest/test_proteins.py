@@ -1,9 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from sqlalchemy import text
 
 from protlore.errors import ConflictError, NotFoundError
 from protlore.ingest.load import Load
 from protlore.ingest.proteins import ingest_proteins
-from protlore.store import sources
+from protlore.sequence import ProteinSequence
+from protlore.store import sequences, sources
 from tests.world import CASES, UBIQUITIN, fasta, ids, load_annotations, write
 
 HEADERS = CASES / "fasta-ids/headers.faa"
@@ -98,3 +102,20 @@ def test_a_proteome_s_annotations_stay_in_it(database, ask, tmp_path):
         {"id": "sp|P04637|P53_HUMAN", "proteome": {"name": "lab"}}
     ]
     assert ask('{ protein(id: "P04637") { id } }') is None
+
+
+def test_a_job_that_meets_a_load_waits_and_fails_neither(database):
+    first, second = sorted(map(ProteinSequence.of, ["MKV", "MKL"]), key=lambda own: own.sha256)
+
+    def submit():
+        with database.transaction() as connection:
+            return sequences.add(connection, [first, second])
+
+    with ThreadPoolExecutor(1) as pool:
+        with database.transaction() as load:
+            ids = sequences.add(load, [second])
+            job = pool.submit(submit)
+            while not load.execute(text("SELECT FROM pg_locks WHERE NOT granted")).all():
+                pass
+            ids += sequences.add(load, [first])
+        assert job.result() == ids[::-1]

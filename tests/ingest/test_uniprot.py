@@ -84,7 +84,7 @@ def test_secondary_accessions_go_with_their_source(database, reply, tmp_path):
 @pytest.mark.parametrize("lines", [NEW_SYNTAX, OLD_SYNTAX])
 def test_membrane_and_disorder_features(lines):
     (record,) = read_uniprot(text.text_blocks(entry(lines)))
-    assert [(f.signature, f.start, f.end) for f in record.description.features] == [
+    assert [(f.signature, f.start, f.end) for f in record.description.scan.features] == [
         ("SIGNAL_PEPTIDE", 1, 20),
         ("NON_CYTOPLASMIC_DOMAIN", 21, 80),
         ("TRANSMEMBRANE", 81, 101),
@@ -95,7 +95,7 @@ def test_membrane_and_disorder_features(lines):
 
 def test_a_secreted_protein_has_the_labels_that_phobius_would_give():
     (record,) = read_uniprot(text.text_blocks(entry("FT   SIGNAL          1..20\n")))
-    assert dark_labels(Scan.of(record.description.features, (), 150)) == ("extracellular", "signal")
+    assert dark_labels(record.description.scan) == ("extracellular", "signal")
 
 
 def test_one_file_makes_architectures_that_an_interproscan_run_finds(database, tmp_path):
