@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import Connection
 
+from protlore.annotation import PROTLORE
 from protlore.batching import in_parts
 from protlore.errors import InputError
 from protlore.formats.annotation_filter import EVERYTHING, Keep
@@ -21,7 +22,7 @@ from protlore.ingest.load import Load, Outcome, companion, digests, loading, run
 from protlore.report import Report
 from protlore.store import annotation_load, ontology, protein_lookup, proteins, taxa
 from protlore.store.database import Database
-from protlore.store.sources import PREDICTIONS, PROTLORE, Kind
+from protlore.store.sources import PREDICTIONS, Kind
 
 _DERIVED_AT_ONCE = 40_000
 

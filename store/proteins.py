@@ -1,4 +1,8 @@
-"""Writes proteins. Several sources may describe one; the `proteins` row shows the best of them."""
+"""Writes proteins. Several sources may describe one; the `proteins` row shows the best of them.
+
+By the statistics, a source or proteome that is being loaded has no rows, and the planner would read
+them all for each protein. `source_id + 0` and `_probe` keep it from those indexes.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -58,12 +62,9 @@ def describe(
     arrays = ", ".join(f"%b::{_TYPES[name]}[]" for name in columns)
     given = ", ".join(columns)
     recorded = ", ".join(name for name in columns if name in _FIELDS)
-    # The subqueries probe an index whatever the statistics say, which are stale during a load.
     statement = f"""
         WITH found AS MATERIALIZED (
-            SELECT d.*, (
-                SELECT id FROM proteins p
-                WHERE p.accession = d.accession COLLATE "C" AND {in_scope(proteome_id)}) AS known
+            SELECT d.*, (SELECT id {_probe("d.accession", proteome_id)}) AS known
             FROM unnest({arrays}) d ({given})
         ), described AS (
             SELECT coalesce(known, nextval('proteins_id_seq')) AS id, * FROM found
@@ -75,7 +76,7 @@ def describe(
             SELECT {source_id:d}, id, {recorded} FROM described d
             WHERE known IS NULL OR (
                 SELECT true FROM protein_records
-                WHERE protein_id = d.id AND source_id = {source_id:d}) IS NULL
+                WHERE protein_id = d.id AND source_id + 0 = {source_id:d}) IS NULL
         )
         SELECT id FROM described
     """
@@ -98,7 +99,7 @@ def set_loci(connection: Connection, source_id: int, loci: Mapping[int, str]) ->
         WITH tied AS (
             UPDATE protein_records r SET locus = given.locus
             FROM unnest(%b::bigint[], %b::text[]) given (id, locus)
-            WHERE r.protein_id = given.id AND r.source_id = %s RETURNING given.*
+            WHERE r.protein_id = given.id AND r.source_id + 0 = %s RETURNING given.*
         )
         UPDATE proteins p SET locus = tied.locus FROM tied WHERE p.id = tied.id
     """
@@ -143,9 +144,8 @@ def with_sequence(
 ) -> set[str]:
     """Those of the ids, spelt as stored, whose protein has a sequence."""
     query = f"""
-        SELECT given FROM unnest(%b::text[]) given WHERE (
-            SELECT sequence_id FROM proteins p
-            WHERE p.accession = given COLLATE "C" AND {in_scope(proteome_id)}) IS NOT NULL
+        SELECT given FROM unnest(%b::text[]) given
+        WHERE (SELECT sequence_id {_probe("given", proteome_id)}) IS NOT NULL
     """
     return {given for (given,) in driver(connection).execute(query, [list(ids)], binary=True)}
 
@@ -168,6 +168,11 @@ def forget_source(connection: Connection, source_id: int) -> None:
             SELECT FROM protein_records r WHERE r.protein_id = p.id AND r.source_id <> :source)
     """
     connection.execute(text(statement), {"source": source_id})
+
+
+def _probe(accession: str, proteome_id: int | None) -> str:
+    scope = f"coalesce(p.proteome_id, 0) = {proteome_id or 0:d}"
+    return f'FROM proteins p WHERE p.accession = {accession} COLLATE "C" AND {scope}'
 
 
 def _choose_best(connection: Connection, source_id: int, *, leaving: bool) -> None:

@@ -26,10 +26,8 @@ class Kind(StrEnum):
     SLIM = "slim"
 
 
-PROTLORE = "Protlore"
-"""Who assigns the annotations that are exported predictions."""
 PREDICTIONS = "predictions"
-"""What a source holds if it has such annotations."""
+"""What a source holds if it has annotations that Protlore exported."""
 
 _NOT_LEARNT_FROM = Kind.ONTOLOGY, Kind.TAXONOMY, Kind.TAXON_CONSTRAINTS, Kind.SLIM
 

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection
 
+from protlore.annotation import PROTLORE
 from protlore.store import bulk, scans
 from protlore.store.annotations import POSITIVE
-from protlore.store.sources import PROTLORE, Kind, Source
+from protlore.store.sources import Kind, Source
 
 if TYPE_CHECKING:
     from protlore.corpus import Annotated
