@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from datetime import datetime
 from typing import Annotated
 
 import strawberry
@@ -12,7 +13,6 @@ from protlore.api.context import Context, Info
 from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.api.predictions import Prediction, TaxonChoice
 from protlore.api.sequences import Sequence
-from protlore.errors import NotFoundError
 from protlore.methods import Method, Recipe, Target
 from protlore.store import jobs, protein_lookup
 from protlore.store.jobs import JobState
@@ -63,13 +63,21 @@ class Job:
     total: int = strawberry.field(description="Its input records.")
     cached: int = strawberry.field(description="Records whose prediction was stored already.")
     computed: int = strawberry.field(description="Records predicted since the job began.")
-    failed: int = strawberry.field(description="Records with an error.")
+    failed: int = strawberry.field(description="Records with an error, and cancelled ones.")
     notes: list[str] = strawberry.field(description="The account of its domain and hit files.")
+    progress: float = strawberry.field(description="The share of its records that are done, to 1.")
+    seconds_left: float | None = strawberry.field(
+        description="An estimate from its recent pace. Null until it has one."
+    )
+    created_at: datetime = strawberry.field(description="When it was submitted.")
+    expires_at: datetime | None = strawberry.field(
+        description="When its id stops working; its predictions stay. Null until it has ended."
+    )
     recipe: strawberry.Private[Recipe]
 
     @classmethod
     def of(cls, job: jobs.Job) -> "Job":
-        return cls(**job._asdict())
+        return cls(**job._asdict(), progress=job.done / job.total if job.total else 1)
 
     @strawberry.field(description="The method that it runs.")
     def method(self) -> Method:
@@ -91,8 +99,10 @@ class Job:
         context, chosen = info.context, jobs.Choice(search, failed)
         found = await self._results(context, page_start(first, after), first + 1, chosen)
         nodes, total = found[:first], self.total
-        if chosen != jobs.EVERY_RECORD:
+        if search:
             total = await context.read(jobs.count, self.id, chosen)
+        elif failed is not None:
+            total = self.failed if failed else self.total - self.failed
         page_info = PageInfo.of(nodes[-1].number if nodes else None, len(found) > first)
         return JobResultPage(total_count=total, nodes=nodes, page_info=page_info)
 
@@ -121,15 +131,42 @@ class Job:
         ]
 
 
+@strawberry.type
+class JobMutations:
+    @strawberry.mutation(
+        description="Fails the job's waiting records. Sequences that another job wants are still "
+        "predicted. A job that has ended stays as it is."
+    )
+    async def cancel_job(self, info: Info, id: strawberry.ID) -> Job:
+        return await _change(info.context, jobs.cancel, id)
+
+    @strawberry.mutation(
+        description="Queues again the job's records that were cancelled, or that the model failed "
+        "on. A record that could not be read stays failed."
+    )
+    async def retry_job(self, info: Info, id: strawberry.ID) -> Job:
+        return await _change(info.context, jobs.retry, id)
+
+
+async def _change(
+    context: Context, change: Callable[..., object], job_id: str, *arguments: object
+) -> Job:
+    def write() -> None:
+        with context.resources.database.transaction() as connection:
+            change(connection, job_id, *arguments)
+
+    context.forget()
+    await asyncio.to_thread(write)
+    return [job async for job in follow(context, job_id, 0)][-1]
+
+
 async def follow(context: Context, job_id: str, seconds: float = math.inf) -> AsyncIterator[Job]:
     """The job now, at each change, and when it ends or time is up. Waiting holds no connection."""
     start, previous = time.monotonic(), None
     while True:
         context.forget()
         context.renew_budget()
-        job = await context.read(jobs.read, job_id)
-        if job is None:
-            raise NotFoundError("There is no job with this id.")
+        job = await context.read(jobs.find, job_id)
         waited = time.monotonic() - start
         is_last = job.ended or waited >= seconds
         if job != previous or is_last:

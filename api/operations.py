@@ -12,7 +12,7 @@ from protlore.api.annotation_search import AnnotationQueries
 from protlore.api.architectures import Architecture
 from protlore.api.context import Context, Info
 from protlore.api.inventory import InventoryQueries
-from protlore.api.jobs import Job, follow
+from protlore.api.jobs import Job, JobMutations, follow
 from protlore.api.models import MethodChoice, Model, ModelChoice
 from protlore.api.paging import check_size
 from protlore.api.proteins import Protein, Proteome
@@ -109,7 +109,7 @@ class Query(AnnotationQueries, AnalysisQueries, InventoryQueries):
 
 
 @strawberry.type(description="Starts predictions.")
-class Mutation:
+class Mutation(JobMutations):
     @strawberry.mutation(description="Predicts the sequences that have no stored prediction.")
     async def predict(
         self,

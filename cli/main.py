@@ -19,12 +19,14 @@ from protlore.cli import (
     export,
     ingest,
     inventory,
+    job,
     model,
     predict,
     query,
     releases,
     serve,
     train,
+    worker,
 )
 from protlore.errors import ProtloreError, Terminated
 
@@ -37,7 +39,7 @@ app = typer.Typer(
 for command in (
     serve.demo,
     serve.serve,
-    serve.worker,
+    worker.worker,
     download.download,
     train.train,
     predict.predict,
@@ -54,6 +56,7 @@ app.add_typer(export.app, name="export")
 app.add_typer(inventory.source_app, name="source")
 app.add_typer(inventory.proteome_app, name="proteome")
 app.add_typer(model.app, name="model")
+app.add_typer(job.app, name="job")
 app.add_typer(db.app, name="db")
 
 

@@ -1,11 +1,6 @@
-"""protlore demo, serve and worker"""
+"""protlore demo and serve"""
 
-import logging
-import os
-import signal
 import socket
-import sys
-import threading
 from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +10,7 @@ from protlore import limits
 from protlore.cli import console
 from protlore.cli.architectures import run_build
 from protlore.cli.loads import say_outcome
-from protlore.cli.options import Device, store
+from protlore.cli.options import store
 from protlore.cli.supervisor import supervised_worker
 from protlore.cli.train import run_training
 from protlore.errors import ConflictError, Terminated
@@ -88,30 +83,6 @@ def serve(
         if not is_loopback(listener):
             console.say(f"Everyone who can reach {host} can read the store and start predictions.")
         _serve(database, listener, origins, with_worker=not no_worker)
-
-
-def worker(
-    device: Device = None,
-    until_eof: Annotated[bool, typer.Option("--until-eof", hidden=True)] = False,
-) -> None:
-    """Predict queued sequences. A signal stops it after the batch in hand."""
-    stop = threading.Event()
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, lambda *_: stop.set())
-    if until_eof:
-        # The server's own announcement should stay the last thing on the screen.
-        logging.getLogger("protlore").setLevel(logging.WARNING)
-        threading.Thread(target=_stop_at_eof, args=[stop], daemon=True).start()
-    from protlore.model.worker import Worker
-    from protlore.settings import read_settings
-
-    with store() as database:
-        Worker(database, read_settings(device=device)).run(stop)
-
-
-def _stop_at_eof(stop: threading.Event) -> None:
-    os.read(sys.stdin.fileno(), 1)
-    stop.set()
 
 
 def _serve(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from protlore.errors import ConflictError, InputError, NotFoundError
+from protlore.errors import ConflictError, InputError
 from protlore.export import PER_GENE, Annotated, Format, Options, Predicted, Subject
 from protlore.formats.annotation_writers import WHOLE_ROWS, write_annotations
 from protlore.formats.predictions import Origin, write_predictions
@@ -103,13 +103,10 @@ def export_proteome(
 def export_job(connection: Connection, release: Release, job_id: str, options: Options) -> Export:
     if options.content == "annotations" or options.method or options.model:
         raise InputError("A job has only predictions, by the model and method that it was given.")
-    job = jobs.read(connection, job_id)
-    if job is None:
-        raise NotFoundError("There is no job with this id.")
+    job = jobs.find(connection, job_id)
     if not job.ended:
-        done = job.cached + job.computed + job.failed
         raise ConflictError(
-            f"The job is {job.state}, with {done:,} of {job.total:,} records done. "
+            f"The job is {job.state}, with {job.done:,} of {job.total:,} records done. "
             "Export it when it has ended."
         )
 

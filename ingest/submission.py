@@ -51,6 +51,7 @@ class Request:
     string_hits: Input | None = None
     hit_columns: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
+    client: jobs.Client | None = None
 
 
 def submit(database: Database, releases: ReleaseCache, fasta: str | None, request: Request) -> str:
@@ -68,7 +69,7 @@ def submit(database: Database, releases: ReleaseCache, fasta: str | None, reques
     with database.transaction() as connection:
         records = prepare(connection, releases, items, request, limits.JOB_EVIDENCE)
         _check_size(len(records))
-        return jobs.submit(connection, records, request.recipe, request.notes)
+        return jobs.submit(connection, records, request.recipe, request.notes, request.client)
 
 
 def prepare(
@@ -102,6 +103,12 @@ def prepare(
 def proteome_records(connection: Connection, name: str, recipe: Recipe) -> list[JobRecord]:
     """The proteins of a proteome that have a sequence, each with its domains."""
     proteins = protein_lookup.in_proteome(connection, proteomes.find(connection, name).id)
+    return protein_records(connection, proteins, recipe)
+
+
+def protein_records(
+    connection: Connection, proteins: Sequence[protein_lookup.Protein], recipe: Recipe
+) -> list[JobRecord]:
     loaded = scans.of_proteins(connection, [protein.id for protein in proteins])
     usable = [(p, p.sequence_id) for p in proteins if p.sequence_id]
     found = targets.add(connection, [(s, p.supplied(loaded.get(p.id))) for p, s in usable], recipe)

@@ -29,6 +29,7 @@ from protlore.model.sparse import (
     rows_of,
     with_values,
 )
+from protlore.model.threads import unshared_property
 from protlore.model.transfer import Transfer
 from protlore.supplied import Query
 from protlore.terms import Aspect
@@ -115,30 +116,30 @@ class Analysis:
         own = at_least(csr_array(scores[None]), floor)
         return csr_array(vstack([own] * len(self.queries), "csr"))
 
-    @cached_property
+    @unshared_property
     def hits(self) -> list[Hits]:
         residues, supplied = zip(
             *((q.residues, q.supplied.hits) for q in self.queries), strict=True
         )
         return self.components.homologues.find(residues, supplied, self._excluded)
 
-    @cached_property
+    @unshared_property
     def transfer(self) -> Transfer:
         return Transfer(self.hits, self.reference)
 
-    @cached_property
+    @unshared_property
     def architectures(self) -> ArchitectureLookup:
         source = self.components.architectures
         assert source
         scans = source.scans(self.queries, self.reference)
         return ArchitectureLookup(source, scans, self.reference.vocabulary)
 
-    @cached_property
+    @unshared_property
     def partners(self) -> PartnerLookup:
         assert self.components.partners
         return PartnerLookup(self.components.partners, self.queries, self.reference.vocabulary)
 
-    @cached_property
+    @unshared_property
     def embedded(self) -> tuple[Signals, list[list[str]]]:
         """With each query's neighbours."""
         embedding, embed = self.components.embedding, self.components.embed
@@ -170,7 +171,7 @@ class Analysis:
         assert method is Method.NAIVE
         return self.everywhere(self.reference.frequencies, _NETWORK_FLOOR)
 
-    @cached_property
+    @unshared_property
     def _network(self) -> csr_array:
         """Its outputs, as `TermLoss` defines them."""
         network, columns = self.components.network, self.reference.network_columns

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -40,6 +41,7 @@ _SEQUENCES_PER_BATCH = {"cpu": 64, "cuda": 2048}
 _TOKENS_PER_BATCH = {"cpu": 1024, "cuda": 65536}
 # cuDNN's attention is left out: it compiles anew for each length.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_ATTENTION_LOCK = threading.Lock()  # That choice holds for the whole process.
 
 
 def fetch_language_model(name: str) -> bytes:
@@ -76,9 +78,13 @@ class LanguageModel:
         self._network = network.to(device, dtype).eval()
         self._device = device
         self._layers = [config.num_hidden_layers * 2 // 3, config.num_hidden_layers]
-        self.digest = hashlib.sha256(part).hexdigest()
+        self._part = part
         self.batch_size = _SEQUENCES_PER_BATCH[device.type]
         self.size: int = config.hidden_size * len(self._layers)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self._part).hexdigest()
 
     @torch.inference_mode()
     def embed(self, sequences: Sequence[str]) -> Vectors:
@@ -101,7 +107,7 @@ class LanguageModel:
             own = bytes([_START]) + piece.encode().translate(_TOKENS) + bytes([_END])
             row[: len(own)] = np.frombuffer(own, np.uint8)
         tokens = torch.from_numpy(given).to(self._device).long()
-        with sdpa_kernel(_ATTENTION):
+        with _ATTENTION_LOCK, sdpa_kernel(_ATTENTION):
             output = self._network(tokens, attention_mask=tokens != _PAD, output_hidden_states=True)
         is_residue = (tokens >= _UNKNOWN).float()[:, None]
         sums = [is_residue @ output.hidden_states[layer].float() for layer in self._layers]

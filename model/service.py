@@ -1,13 +1,18 @@
 """Fills the prediction cache. Workers and commands both predict through it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from sqlalchemy import Connection
+
+from protlore.batching import in_parts
 from protlore.methods import Recipe, Target
+from protlore.model.batches import Batcher
+from protlore.prediction import Prediction
 from protlore.progress import Progress, silent
 from protlore.settings import Settings
-from protlore.store import models, predictions, targets
+from protlore.store import models, predictions, settlement, targets
 from protlore.store.database import Database
 
 if TYPE_CHECKING:
@@ -15,25 +20,25 @@ if TYPE_CHECKING:
 
 
 class Service:
-    """Keeps the last model used in memory. torch is not imported until a sequence needs it."""
+    """torch is not imported until a sequence needs it."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._settings = settings
-        self._loaded: dict[str, Predictor] = {}
+
+    def active_id(self) -> str | None:
+        with self._database.snapshot() as connection:
+            return models.active_id(connection)
 
     def predictor(self, model_id: str) -> "Predictor":
-        if model_id not in self._loaded:
-            from protlore.model.device import prepare_device
-            from protlore.model.predictor import Predictor
+        from protlore.model.device import prepare_device
+        from protlore.model.predictor import Predictor
 
-            device = prepare_device(self._settings)
-            self._loaded.clear()
-            with self._database.snapshot() as connection:
-                manifest = models.find(connection, model_id)
-                parts = models.read_parts(connection, manifest)
-            self._loaded[model_id] = Predictor(manifest, parts, device)
-        return self._loaded[model_id]
+        device = prepare_device(self._settings)
+        with self._database.snapshot() as connection:
+            manifest = models.find(connection, model_id)
+            parts = models.read_parts(connection, manifest)
+        return Predictor(manifest, parts, device)
 
     def fill(self, wanted: Collection[Target], recipe: Recipe, progress: Progress = silent) -> int:
         """Predict the targets that have no prediction yet, and count them.
@@ -44,17 +49,25 @@ class Service:
             missing = predictions.missing(connection, wanted, recipe)
         if not missing:
             return 0
-        progress("Predicting", 0, len(missing))
+        progress("Predicting", done := 0, len(missing))
         predictor = self.predictor(recipe.model_id)
-        for start in range(0, len(missing), predictor.batch_size):
-            batch = missing[start : start + predictor.batch_size]
+        batcher = Batcher(predictor, predictor.batch_size)
+        for part in in_parts(missing, predictor.batch_size):
             with self._database.snapshot() as connection:
-                queries = targets.queries(connection, batch)
-            made = dict(zip(batch, predictor.predict(queries, recipe), strict=True))
-            with self._database.transaction() as connection:
-                if recipe.motifs:
-                    plain = {target: replace(own, motifs={}) for target, own in made.items()}
-                    predictions.write(connection, recipe._replace(motifs=False), plain)
-                predictions.write(connection, recipe, made)
-            progress("Predicting", start + len(batch), len(missing))
+                queries = dict(zip(part, targets.queries(connection, part), strict=True))
+            for batch in batcher.split(queries):
+                made = batcher.predict(batch, recipe)
+                with self._database.transaction() as connection:
+                    keep(connection, made, recipe)
+                progress("Predicting", done := done + len(batch), len(missing))
         return len(missing)
+
+
+def keep(connection: Connection, made: Mapping[Target, Prediction], recipe: Recipe) -> None:
+    """Store predictions, and tell the jobs that wait for them."""
+    models.hold(connection, recipe.model_id)
+    if recipe.motifs:
+        plain = {target: replace(own, motifs={}) for target, own in made.items()}
+        predictions.write(connection, recipe._replace(motifs=False), plain)
+    predictions.write(connection, recipe, made)
+    settlement.settle(connection, made, recipe)

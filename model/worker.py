@@ -1,133 +1,174 @@
-"""The worker: takes tasks from the queue in batches, and keeps the active model loaded."""
+"""The worker: threads that each claim, predict and store batches, and those that support them.
+
+One thread serves only interactive tasks, so that these wait for no batch. Two serve the rest, so
+that one batch's search, another's network and a third's writing overlap.
+"""
 
 import logging
+import os
+import socket
 import threading
+import time
 import uuid
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 
-from protlore.errors import ModelError, ProtloreError, StoreError
+from protlore.errors import LimitError, StoreError
+from protlore.model.attempts import Attempts
 from protlore.model.device import prepare_device
+from protlore.model.loaded_models import LoadedModels, UnfitError
 from protlore.model.service import Service
+from protlore.model.threads import skip_the_line
 from protlore.settings import Settings
-from protlore.store import jobs, models, queue
+from protlore.store import jobs, queue, targets, workers
 from protlore.store.database import Database
-from protlore.store.queue import Task
-from protlore.supplied import Query
+from protlore.store.queue import Lane, Task
 
 log = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=20)
-"""A worker that is silent for this long loses its tasks to another."""
-MAX_ATTEMPTS = 3
+GRACE_SECONDS = 5.0
 
-_BATCH = 64
+_LANES = Lane.INTERACTIVE, Lane.BULK, Lane.BULK
 _IDLE_SECONDS = 1.0
+_SWEEP_SECONDS = 3600
+_SWEEPS_PER_EVIDENCE_SWEEP = 24
 
 
 class Worker:
-    def __init__(self, database: Database, settings: Settings, lease: timedelta = LEASE) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, lease: timedelta = workers.LEASE
+    ) -> None:
         self._device = prepare_device(settings)
-        self._database = database
-        self._service = Service(database, settings)
-        self._lease = lease
+        self._database, self._lease = database, lease
         self._id = uuid.uuid4()
-        self._active: str | None = None
+        self._models = LoadedModels(Service(database, settings), self._device)
+        at_once = 1 if settings.threads == 1 and self._device.type == "cpu" else 2
+        self._attempts = Attempts(database, self._models, at_once)
+        self._held: dict[int, list[Task]] = {}
+        self._swept_at, self._sweeps = time.monotonic() - _SWEEP_SECONDS, 0
 
-    def run(self, stop: threading.Event) -> None:
-        """Work until `stop` is set, and outlast a database that goes away for a while."""
-        while not stop.is_set():
-            try:
-                with queue.watch(self._database) as wait:
+    def run(self, stop: threading.Event) -> bool:
+        """Work until `stop` is set, and outlast a database that goes away for a while.
+
+        What is unfinished GRACE_SECONDS later is handed back. Returns whether all threads ended.
+        """
+        failures: list[BaseException] = []
+
+        def start(step: Callable[[], object]) -> threading.Thread:
+            def repeat() -> None:
+                try:
                     while not stop.is_set():
-                        if self.drain(stop):
-                            with self._database.transaction() as connection:
-                                queue.clear_log(connection)
-                        else:
-                            self._follow_active_model()
-                        wait(_IDLE_SECONDS)
-            except StoreError as error:
-                log.warning("%s The worker will try again.", error)
-                stop.wait(2 * _IDLE_SECONDS)
+                        try:
+                            step()
+                        except (StoreError, LimitError) as error:
+                            log.warning("%s The worker will try again.", error)
+                            stop.wait(2 * _IDLE_SECONDS)
+                except BaseException as error:
+                    if not isinstance(error, UnfitError):
+                        # They may be the cause, so they return as a killed worker's do.
+                        self._held.pop(threading.get_ident(), None)
+                    failures.append(error)
+                    stop.set()
 
-    def drain(self, stop: threading.Event | None = None) -> int:
-        """Work until the queue is empty. Returns the number of tasks taken."""
-        taken = 0
-        while not (stop and stop.is_set()):
-            with self._database.transaction() as connection:
-                tasks = queue.claim(connection, self._id, _BATCH, self._lease)
-            if not tasks:
-                break
-            taken += len(tasks)
-            # A task that was running when a worker died may be the cause, so it runs alone.
-            groups = defaultdict(list)
-            for task in tasks:
-                groups[task.recipe, task.entry.id if task.entry.attempts else None].append(task)
-            with self._renewing(tasks):
-                for group in groups.values():
-                    self._attempt(group)
+            (thread := threading.Thread(target=repeat, daemon=True)).start()
+            return thread
+
+        bells = [(lane, threading.Event()) for lane in _LANES]
+        with self._beating():
+            steps = [partial(self._serve, lane, bell, stop) for lane, bell in bells]
+            steps += [partial(self._listen, bells, stop), partial(self._keep_house, stop)]
+            threads = list(map(start, steps))
+            stop.wait()
+            deadline = time.monotonic() + GRACE_SECONDS
+            for _, bell in bells:
+                bell.set()
+            for thread in threads:
+                thread.join(max(deadline - time.monotonic(), 0))
+        self._leave()
+        if failures:
+            raise failures[0]
+        return not any(thread.is_alive() for thread in threads)
+
+    def drain(self) -> int:
+        """Work on this thread until the queue is empty. Returns the number of tasks taken."""
+        taken, never = 0, threading.Event()
+        with self._beating():
+            self._models.follow()
+            while count := self._work(Lane.INTERACTIVE, never) or self._work(Lane.BULK, never):
+                taken += count
+        self._leave()
         return taken
 
-    def _attempt(self, tasks: Sequence[Task]) -> None:
-        if tasks[0].entry.attempts >= MAX_ATTEMPTS:
-            self._fail(tasks[0], f"The worker stopped {MAX_ATTEMPTS} times on this sequence.")
-            return
+    def _serve(self, lane: Lane, bell: threading.Event, stop: threading.Event) -> None:
+        if lane is Lane.INTERACTIVE:
+            skip_the_line()
+        bell.clear()
+        if not self._models.active:
+            stop.wait(_IDLE_SECONDS / 20)
+        elif not self._work(lane, stop) and not stop.is_set():
+            bell.wait(_IDLE_SECONDS)
+
+    def _work(self, lane: Lane, stop: threading.Event) -> int:
+        """Tasks that it leaves unfinished stay held, until the thread's next turn or the end."""
+        thread = threading.get_ident()
         with self._database.transaction() as connection:
-            queue.count_attempt(connection, tasks)
-        try:
-            self._service.fill([task.target for task in tasks], tasks[0].recipe)
-        except StoreError:
-            raise
-        except ProtloreError as error:
-            for task in tasks:
-                self._fail(task, str(error))
-        except Exception:
-            log.exception("Predicting %d sequences failed.", len(tasks))
-            if len(tasks) == 1:
-                self._fail(
-                    tasks[0], "The model failed on this sequence. The worker's log says why."
-                )
-            else:
-                for task in tasks:
-                    self._attempt([task])
-        else:
+            if thread in self._held:
+                queue.hand_back(connection, self._id, self._held[thread])
+            count = self._models.batch_sequences
+            tasks = queue.claim(connection, self._id, lane, count, self._lease)
+        self._held[thread] = tasks
+        self._attempts.run(tasks, lane, stop)
+        if not stop.is_set():
+            self._held.pop(thread, None)
+        return len(tasks)
+
+    def _listen(self, bells: list[tuple[Lane, threading.Event]], stop: threading.Event) -> None:
+        with queue.watch(self._database) as wait:
+            while not stop.is_set():
+                woken = wait(_IDLE_SECONDS / 4)
+                for lane, bell in bells:
+                    if lane in woken:
+                        bell.set()
+
+    def _keep_house(self, stop: threading.Event) -> None:
+        self._models.follow()
+        if time.monotonic() - self._swept_at >= _SWEEP_SECONDS:
             with self._database.transaction() as connection:
-                queue.finish(connection, tasks)
+                if expired := jobs.expire(connection):
+                    log.info("%d jobs have expired.", expired, extra={"jobs": expired})
+                if self._sweeps % _SWEEPS_PER_EVIDENCE_SWEEP == 0:
+                    targets.sweep(connection)
+            self._swept_at, self._sweeps = time.monotonic(), self._sweeps + 1
+        stop.wait(_IDLE_SECONDS)
 
-    def _fail(self, task: Task, error: str) -> None:
-        with self._database.transaction() as connection:
-            jobs.fail(connection, task, error)
-
-    def _follow_active_model(self) -> None:
-        """Load it, index it and compile its kernels now, so that no job has to wait for that."""
-        with self._database.snapshot() as connection:
-            manifest = next(iter(models.manifests(connection)), None)
-        if manifest is None or manifest.id == self._active:
-            return
-        self._active = manifest.id
-        try:
-            predictor = self._service.predictor(manifest.id)
-            predictor.predict([Query(predictor.reference.sequences[0])], manifest.recipe())
-        except ModelError as error:
-            log.error("%s", error)
-        else:
-            log.info("The worker has loaded model %s on %s.", manifest.label, self._device)
+    def _tasks_in_hand(self) -> list[Task]:
+        return [task for tasks in list(self._held.values()) for task in tasks]
 
     @contextmanager
-    def _renewing(self, tasks: Sequence[Task]) -> Iterator[None]:
+    def _beating(self) -> Iterator[None]:
         done = threading.Event()
+        place = self._id, socket.gethostname(), os.getpid(), str(self._device)
 
-        def renew() -> None:
-            while not done.wait(self._lease.total_seconds() / 4):
-                with suppress(StoreError), self._database.transaction() as connection:
-                    queue.renew(connection, tasks)
+        def beat() -> None:
+            while not done.is_set():
+                with suppress(StoreError, LimitError), self._database.transaction() as connection:
+                    workers.report(connection, workers.Presence(*place, self._models.active))
+                    if tasks := self._tasks_in_hand():
+                        queue.renew(connection, tasks)
+                done.wait(self._lease.total_seconds() / 8)
 
-        thread = threading.Thread(target=renew, name="heartbeat")
-        thread.start()
+        (thread := threading.Thread(target=beat, name="heartbeat", daemon=True)).start()
         try:
             yield
         finally:
             done.set()
-            thread.join()
+            thread.join(_IDLE_SECONDS)
+
+    def _leave(self) -> None:
+        """If the database is away, the tasks return when their lease ends."""
+        with suppress(StoreError, LimitError), self._database.transaction() as connection:
+            queue.hand_back(connection, self._id, self._tasks_in_hand())
+            workers.leave(connection, self._id)
+            self._held.clear()

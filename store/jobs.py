@@ -1,35 +1,41 @@
-"""Jobs: the records of one `predict` call. Progress is read off the predictions that exist."""
+"""Jobs: the records of one `predict` call, and counters that make its progress one row to read."""
 
 import secrets
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, insert, select, text
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    Connection,
+    LargeBinary,
+    Row,
+    bindparam,
+    delete,
+    func,
+    insert,
+    literal,
+    select,
+    tuple_,
+    update,
+)
 
+from protlore.errors import LimitError, NotFoundError
 from protlore.methods import Recipe, Target
-from protlore.store import bulk, predictions, queue
+from protlore.settings import read_settings
+from protlore.store import bulk, predictions, queue, settlement
 from protlore.store.tables import job_records, jobs
 
-_INTERACTIVE_SEQUENCES = 100
-_PREDICTED = """EXISTS (
-    SELECT FROM predictions p WHERE p.sequence_id = r.sequence_id
-    AND p.model_id = j.model_id AND p.recipe = j.recipe AND p.evidence = r.evidence)
-"""
-_STATUS = text(f"""
-    SELECT j.model_id, j.recipe, j.notes, count(*) AS total,
-        count(*) FILTER (WHERE r.cached) AS cached,
-        count(*) FILTER (WHERE NOT r.cached AND r.error IS NULL AND {_PREDICTED}) AS computed,
-        count(r.error) AS failed
-    FROM jobs j JOIN job_records r ON r.job_id = j.id WHERE j.id = :id GROUP BY j.id
-""")
-_CLAIMED = text("""
-    SELECT EXISTS (
-        SELECT FROM pgqueuer q JOIN job_records r
-        ON r.sequence_id = CAST(split_part(q.dedupe_key, ':', 2) AS bigint)
-        AND r.evidence = decode(split_part(q.dedupe_key, ':', 3), 'hex')
-        WHERE q.status = 'picked' AND starts_with(q.dedupe_key, :prefix) AND r.job_id = :id)
-""")
+_CANCELLED = "The job was cancelled."
+_SETTLED = jobs.c.cached + jobs.c.computed + jobs.c.failed
+_UNFINISHED = jobs.c.total > _SETTLED
+_EXPIRY = func.coalesce(jobs.c.progressed_at, jobs.c.created_at) + jobs.c.kept
+_ALIVE = _UNFINISHED | (func.now() < _EXPIRY)
+_ALL = select(jobs, _EXPIRY.label("expires_at")).where(_ALIVE)
+_BY_ID = _ALL.where(jobs.c.id == bindparam("id"))
 
 
 class JobState(StrEnum):
@@ -87,59 +93,190 @@ class Job(NamedTuple):
     computed: int
     failed: int
     notes: list[str]
+    created_at: datetime
+    expires_at: datetime | None
+    """None until it has ended."""
+    seconds_left: float | None
+    """At its recent pace. None until it has one."""
+
+    @property
+    def done(self) -> int:
+        return self.cached + self.computed + self.failed
 
     @property
     def ended(self) -> bool:
-        return self.state not in (JobState.QUEUED, JobState.RUNNING)
+        return self.done == self.total
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> "Job":
+        waiting = row.total - row.cached - row.computed - row.failed
+        seconds = row.recent_seconds and waiting * row.recent_seconds / row.recent_records
+        if waiting:
+            state = JobState.RUNNING if row.progressed_at else JobState.QUEUED
+        elif row.cancelled:
+            state = JobState.CANCELLED
+        else:
+            state = JobState.FAILED if 0 < row.failed == row.total else JobState.DONE
+        return cls(
+            row.id,
+            Recipe.from_key(row.model_id, row.recipe),
+            state,
+            row.total,
+            row.cached,
+            row.computed,
+            row.failed,
+            row.notes,
+            row.created_at,
+            None if waiting else row.expires_at,
+            (round(seconds, 1) if seconds else None) if waiting else 0,
+        )
+
+
+class Client(NamedTuple):
+    """Who submits, and how many of its records may wait at once."""
+
+    name: str
+    most_waiting: int
 
 
 def submit(
-    connection: Connection, records: Sequence[JobRecord], recipe: Recipe, notes: Sequence[str] = ()
+    connection: Connection,
+    records: Sequence[JobRecord],
+    recipe: Recipe,
+    notes: Sequence[str] = (),
+    client: Client | None = None,
 ) -> str:
     """Create a job, and queue its sequences that have no prediction. Returns its id."""
-    job_id = secrets.token_hex(16)
-    targets = [record.target for record in records if record.target]
-    missing = set(predictions.missing(connection, targets, recipe))
-    connection.execute(
-        insert(jobs).values(
-            id=job_id, model_id=recipe.model_id, recipe=recipe.key, notes=list(notes)
-        )
-    )
-    types = {"job_id": "text", "position": "int4", "record_id": "text", "sequence_id": "int8"}
-    rows = (
-        (
-            job_id,
-            position,
-            name,
-            *(target or (None, b"")),
-            error,
-            taxon,
-            not error and target not in missing,
-        )
-        for position, (name, target, error, taxon) in enumerate(records, 1)
-    )
-    types |= {"evidence": "bytea", "error": "text", "taxon": "int4", "cached": "bool"}
-    bulk.copy_rows(connection, job_records.name, types, rows)
-    small = len(missing) <= _INTERACTIVE_SEQUENCES
-    priority = queue.Priority.INTERACTIVE if small else queue.Priority.BULK
-    queue.enqueue(connection, missing, recipe, priority)
+    job_id = create(connection, recipe, notes, client)
+    if extend(connection, job_id, records, recipe) and client:
+        _check_quota(connection, client)
     return job_id
 
 
+def create(
+    connection: Connection,
+    recipe: Recipe,
+    notes: Sequence[str] = (),
+    client: Client | None = None,
+    priority: queue.Priority | None = None,
+) -> str:
+    """An empty job. Without a priority, its size decides.
+
+    It keeps its own time to live, so that a worker with other settings cannot shorten it.
+    """
+    row = {
+        "id": (job_id := secrets.token_hex(16)),
+        "model_id": recipe.model_id,
+        "recipe": recipe.key,
+        "notes": list(notes),
+        "client": client and client.name,
+        "priority": priority,
+        "kept": timedelta(days=read_settings().job_days),
+    }
+    connection.execute(insert(jobs), row)
+    return job_id
+
+
+def extend(
+    connection: Connection, job_id: str, records: Sequence[JobRecord], recipe: Recipe
+) -> int:
+    """Add records to a job. Returns how many of them wait."""
+    c = jobs.c
+    before, priority = connection.execute(select(c.total, c.priority).where(c.id == job_id)).one()
+    targets = [record.target for record in records if record.target]
+    missing = set(predictions.missing(connection, targets, recipe))
+    types = {"job_id": "text", "position": "int4", "record_id": "text", "sequence_id": "int8"}
+    types |= {"evidence": "bytea", "error": "text", "taxon": "int4", "waiting": "bool"}
+    rows = (
+        (job_id, position, name, *(target or (None, b"")), error, taxon, target in missing)
+        for position, (name, target, error, taxon) in enumerate(records, before + 1)
+    )
+    bulk.copy_rows(connection, job_records.name, types, rows)
+    _enqueue(connection, missing, recipe, priority)
+    waiting = sum(target in missing for target in targets)
+    counts = {
+        "total": c.total + len(records),
+        "cached": c.cached + (len(targets) - waiting),
+        "failed": c.failed + (len(records) - len(targets)),
+    }
+    connection.execute(update(jobs).where(c.id == job_id).values(counts))
+    return waiting
+
+
 def read(connection: Connection, job_id: str) -> Job | None:
-    row = connection.execute(_STATUS, {"id": job_id}).one_or_none()
-    if row is None:
-        return None
-    recipe = Recipe.from_key(row.model_id, row.recipe)
-    if row.cached + row.computed + row.failed == row.total:
-        state = JobState.FAILED if row.failed == row.total else JobState.DONE
-    elif row.computed or connection.scalar(
-        _CLAIMED, {"id": job_id, "prefix": queue.key_prefix(recipe)}
-    ):
-        state = JobState.RUNNING
-    else:
-        state = JobState.QUEUED
-    return Job(job_id, recipe, state, row.total, row.cached, row.computed, row.failed, row.notes)
+    row = connection.execute(_BY_ID, {"id": job_id}).one_or_none()
+    return Job.of(row) if row else None
+
+
+def find(connection: Connection, job_id: str) -> Job:
+    if job := read(connection, job_id):
+        return job
+    raise NotFoundError("There is no job with this id. It may have expired.")
+
+
+def newest(connection: Connection, limit: int, unfinished: bool) -> tuple[list[Job], int]:
+    """With the number of all such jobs."""
+    query = _ALL.add_columns(func.count().over().label("matches"))
+    query = query.where(_UNFINISHED) if unfinished else query
+    rows = connection.execute(query.order_by(jobs.c.created_at.desc()).limit(limit)).all()
+    return list(map(Job.of, rows)), rows[0].matches if rows else 0
+
+
+def count_using(connection: Connection, model_id: str) -> int:
+    query = select(func.count()).where(_ALIVE, jobs.c.model_id == model_id)
+    return connection.execute(query).scalar_one()
+
+
+def waiting_for(connection: Connection, client: str) -> int:
+    """The records of this client's jobs that are still to be predicted."""
+    query = select(func.sum(jobs.c.total - _SETTLED)).where(jobs.c.client == client, _UNFINISHED)
+    return connection.scalar(query) or 0
+
+
+def cancel(connection: Connection, job_id: str) -> None:
+    """Its waiting records fail. A sequence that another job wants stays in the queue."""
+    recipe, c = find(connection, job_id).recipe, job_records.c
+    waiting = c.job_id == job_id, c.waiting
+    targets = _targets(connection, *waiting)
+    queue.lock(connection, targets, recipe)
+    statement = update(job_records).where(*waiting).values(waiting=False, error=_CANCELLED)
+    if ended := connection.execute(statement).rowcount:
+        changes = {"failed": jobs.c.failed + ended, "cancelled": True, "progressed_at": func.now()}
+        connection.execute(update(jobs).where(jobs.c.id == job_id).values(changes))
+        settlement.drop_unwanted(connection, targets, recipe)
+
+
+def retry(connection: Connection, job_id: str, client: Client | None = None) -> int:
+    """Queue again, and count, the records that were cancelled or that the model failed on."""
+    recipe, c = find(connection, job_id).recipe, job_records.c
+    failed = c.job_id == job_id, c.error.is_not(None), c.sequence_id.is_not(None)
+    targets = _targets(connection, *failed)
+    priority = connection.scalar(select(jobs.c.priority).where(jobs.c.id == job_id))
+    _enqueue(connection, targets, recipe, priority)
+    # A record that has failed since those were read has no task, and is left as it is.
+    queued = tuple_(c.sequence_id, c.evidence).in_(
+        select(
+            func.unnest(literal([target.sequence_id for target in targets], ARRAY(BigInteger))),
+            func.unnest(literal([target.evidence for target in targets], ARRAY(LargeBinary))),
+        )
+    )
+    statement = update(job_records).where(*failed, queued).values(waiting=True, error=None)
+    if again := connection.execute(statement).rowcount:
+        changes = {"failed": jobs.c.failed - again, "cancelled": False, "progressed_at": None}
+        changes |= {"recent_records": 0, "recent_seconds": 0}
+        changes |= {"client": client.name} if client else {}
+        connection.execute(update(jobs).where(jobs.c.id == job_id).values(changes))
+    predicted = targets.difference(predictions.missing(connection, targets, recipe))
+    settlement.settle(connection, predicted, recipe)
+    if again and client:
+        _check_quota(connection, client)
+    return again
+
+
+def expire(connection: Connection) -> int:
+    """Delete, and count, the jobs whose time is up. Their predictions stay."""
+    expired = select(jobs.c.id).where(~_ALIVE).with_for_update(skip_locked=True)
+    return connection.execute(delete(jobs).where(jobs.c.id.in_(expired))).rowcount
 
 
 def records(
@@ -157,20 +294,23 @@ def count(connection: Connection, job_id: str, chosen: Choice) -> int:
     return connection.execute(select(func.count()).where(*chosen.conditions(job_id))).scalar_one()
 
 
-def fail(connection: Connection, task: queue.Task, error: str) -> None:
-    """End a task without a prediction, and tell every job that waits for it."""
-    # The task goes first: that waits for a job which is just joining it, so its record is seen.
-    queue.finish(connection, [task], failed=True)
-    statement = text(f"""
-        UPDATE job_records r SET error = :error FROM jobs j
-        WHERE j.id = r.job_id AND j.model_id = :model AND j.recipe = :recipe
-          AND r.evidence = :evidence
-          AND r.sequence_id = :sequence AND r.error IS NULL AND NOT {_PREDICTED}
-    """)
-    parameters = {
-        "model": task.recipe.model_id,
-        "recipe": task.recipe.key,
-        "evidence": task.target.evidence,
-        "sequence": task.target.sequence_id,
-    }
-    connection.execute(statement, parameters | {"error": error})
+def _targets(connection: Connection, *conditions: ColumnElement[bool]) -> set[Target]:
+    query = select(job_records.c.sequence_id, job_records.c.evidence).where(*conditions)
+    return set(map(Target._make, connection.execute(query)))
+
+
+def _enqueue(
+    connection: Connection, targets: set[Target], recipe: Recipe, priority: int | None
+) -> None:
+    chosen = queue.Priority.of(len(targets)) if priority is None else queue.Priority(priority)
+    queue.enqueue(connection, targets, recipe, chosen)
+
+
+def _check_quota(connection: Connection, client: Client) -> None:
+    """Under a lock, so that jobs which come at once cannot all pass."""
+    connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(client.name, 0))))
+    if waiting_for(connection, client.name) > client.most_waiting:
+        raise LimitError(
+            f"One client may have {client.most_waiting:,} sequences waiting. "
+            "Send fewer, or wait for your jobs to end."
+        )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, delete, false, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from protlore.errors import NotFoundError
 from protlore.manifest import Manifest, choose_model
 from protlore.store import bulk, locks
 from protlore.store.tables import model_parts, models
@@ -21,6 +22,18 @@ def manifests(connection: Connection) -> list[Manifest]:
 def find(connection: Connection, model_id: str | None = None) -> Manifest:
     """By id, or the active model."""
     return choose_model(manifests(connection), model_id)
+
+
+def active_id(connection: Connection) -> str | None:
+    found: str | None = connection.scalar(select(models.c.id).where(models.c.active))
+    return found
+
+
+def hold(connection: Connection, model_id: str) -> None:
+    """Keep it from being pruned until the transaction ends."""
+    query = select(models.c.id).where(models.c.id == model_id)
+    if not connection.scalar(query.with_for_update(read=True, key_share=True)):
+        raise NotFoundError(f"Model {model_id} has been pruned.")
 
 
 def add(

@@ -7,15 +7,18 @@ from sqlalchemy import (
     Column,
     Date,
     DateTime,
+    Double,
     ForeignKey,
     Identity,
     Index,
     Integer,
+    Interval,
     LargeBinary,
     MetaData,
     Table,
     Text,
     UniqueConstraint,
+    Uuid,
     func,
     text,
 )
@@ -272,6 +275,7 @@ supplied = Table(
     metadata,
     Column("digest", LargeBinary, primary_key=True),
     Column("packed", LargeBinary, nullable=False, comment="Domains and hits given with a sequence"),
+    Column("given_on", Date, nullable=False, server_default=func.current_date()),
 )
 
 jobs = Table(
@@ -282,6 +286,20 @@ jobs = Table(
     Column("recipe", Id, nullable=False),
     Column("notes", ARRAY(Text), nullable=False),
     Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    Column("progressed_at", DateTime(timezone=True)),
+    Column("kept", Interval, nullable=False, comment="After its end"),
+    Column("client", Id),
+    Column("priority", Integer, comment="NULL if its size decides"),
+    Column("cancelled", Boolean, nullable=False, server_default="false"),
+    *(
+        Column(name, Integer, nullable=False, server_default="0")
+        for name in ("total", "cached", "computed", "failed")
+    ),
+    *(
+        Column(name, Double, nullable=False, server_default="0")
+        for name in ("recent_records", "recent_seconds")
+    ),
+    Index(None, "client", postgresql_where=text("total > cached + computed + failed")),
 )
 
 job_records = Table(
@@ -290,10 +308,40 @@ job_records = Table(
     Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("record_id", Text, nullable=False),
-    Column("sequence_id", ForeignKey("sequences.id"), index=True),
+    Column("sequence_id", ForeignKey("sequences.id")),
     Column("evidence", LargeBinary, nullable=False),
-    Column("cached", Boolean, nullable=False),
+    Column("waiting", Boolean, nullable=False),
     Column("error", Text),
     Column("taxon", Integer),
     CheckConstraint("sequence_id IS NOT NULL OR error IS NOT NULL", name="sequence_or_error"),
+    Index(None, "sequence_id", postgresql_where=text("waiting")),
+    Index(None, "job_id", "position", postgresql_where=text("error IS NOT NULL")),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("host", Text, nullable=False),
+    Column("pid", Integer, nullable=False),
+    Column("device", Text, nullable=False),
+    Column("model_id", Id),
+    Column("seen_at", DateTime(timezone=True), nullable=False),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Id, primary_key=True),
+    Column("digest", LargeBinary, nullable=False, unique=True),
+    Column("created_at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+)
+
+rate_limits = Table(
+    "rate_limits",
+    metadata,
+    Column("client", Id, primary_key=True),
+    Column("tokens", Double, nullable=False),
+    Column("updated_at", DateTime(timezone=True), nullable=False),
+    prefixes=["UNLOGGED"],
 )

@@ -21,7 +21,8 @@ def add(
     if distinct:
         driver(connection).execute(
             "INSERT INTO supplied SELECT * FROM unnest(%b::bytea[], %b::bytea[]) "
-            "ON CONFLICT DO NOTHING",
+            "ON CONFLICT (digest) DO UPDATE SET given_on = DEFAULT "
+            "WHERE supplied.given_on < current_date",
             [list(distinct), [supplied.pack() for supplied in distinct.values()]],
         )
     return [Target(id_, digest) for (id_, _), digest in zip(given, digests, strict=True)]
@@ -35,3 +36,18 @@ def queries(connection: Connection, targets: Collection[Target]) -> list[Query]:
         rows = driver(connection).execute(query, [digests], binary=True)
         supplied |= {digest: Supplied.unpack(packed) for digest, packed in rows}
     return [Query(residues[sequence_id], supplied[evidence]) for sequence_id, evidence in targets]
+
+
+def sweep(connection: Connection) -> None:
+    """Delete the evidence that no job or prediction refers to.
+
+    What was given in the last week stays, since a command may still be predicting with it.
+    """
+    statement = """
+        DELETE FROM supplied WHERE digest IN (
+            SELECT digest FROM supplied s WHERE given_on < current_date - 7
+            AND NOT EXISTS (SELECT FROM predictions WHERE evidence = s.digest AND evidence <> '')
+            AND NOT EXISTS (SELECT FROM job_records WHERE evidence = s.digest AND evidence <> '')
+            FOR UPDATE SKIP LOCKED)
+    """
+    driver(connection).execute(statement)

@@ -203,6 +203,7 @@ def upgrade() -> None:
             nullable=False,
             comment="Domains and hits given with a sequence",
         ),
+        sa.Column("given_on", sa.Date(), server_default=sa.text("CURRENT_DATE"), nullable=False),
         sa.PrimaryKeyConstraint("digest", name=op.f("supplied_pk")),
     )
     op.create_table(
@@ -248,8 +249,35 @@ def upgrade() -> None:
             server_default=sa.text("now()"),
             nullable=False,
         ),
+        sa.Column("progressed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("kept", sa.Interval(), nullable=False, comment="After its end"),
+        sa.Column("client", sa.Text(collation="C"), nullable=True),
+        sa.Column("priority", sa.Integer(), nullable=True, comment="NULL if its size decides"),
+        sa.Column("cancelled", sa.Boolean(), server_default="false", nullable=False),
+        sa.Column("total", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("cached", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("computed", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("failed", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("recent_records", sa.Double(), server_default="0", nullable=False),
+        sa.Column("recent_seconds", sa.Double(), server_default="0", nullable=False),
         sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("jobs_model_id_fk")),
         sa.PrimaryKeyConstraint("id", name=op.f("jobs_pk")),
+    )
+    op.create_index(
+        op.f("jobs_client_index"),
+        "jobs",
+        ["client"],
+        postgresql_where=sa.text("total > cached + computed + failed"),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("pid", sa.Integer(), nullable=False),
+        sa.Column("device", sa.Text(), nullable=False),
+        sa.Column("model_id", sa.Text(collation="C"), nullable=True),
+        sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("workers_pk")),
     )
     op.create_table(
         "predictions",
@@ -331,7 +359,7 @@ def upgrade() -> None:
         sa.Column("record_id", sa.Text(), nullable=False),
         sa.Column("sequence_id", sa.BigInteger(), nullable=True),
         sa.Column("evidence", sa.LargeBinary(), nullable=False),
-        sa.Column("cached", sa.Boolean(), nullable=False),
+        sa.Column("waiting", sa.Boolean(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("taxon", sa.Integer(), nullable=True),
         sa.CheckConstraint(
@@ -347,7 +375,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job_id", "position", name=op.f("job_records_pk")),
     )
     op.create_index(
-        op.f("job_records_sequence_id_index"), "job_records", ["sequence_id"], unique=False
+        op.f("job_records_sequence_id_index"),
+        "job_records",
+        ["sequence_id"],
+        postgresql_where=sa.text("waiting"),
+    )
+    op.create_index(
+        op.f("job_records_job_id_position_index"),
+        "job_records",
+        ["job_id", "position"],
+        postgresql_where=sa.text("error IS NOT NULL"),
     )
     # These hold deflated or random bytes, which PostgreSQL would try in vain to compress.
     op.execute("ALTER TABLE model_parts ALTER data SET STORAGE EXTERNAL")
@@ -393,4 +430,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("postings_pk")),
     )
     op.execute("ALTER TABLE postings ALTER lists SET STORAGE EXTERNAL")
+    op.create_table(
+        "tokens",
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column(
+            "created_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+        ),
+        sa.PrimaryKeyConstraint("name", name=op.f("tokens_pk")),
+        sa.UniqueConstraint("digest", name=op.f("tokens_digest_unique")),
+    )
+    op.create_table(
+        "rate_limits",
+        sa.Column("client", sa.Text(collation="C"), nullable=False),
+        sa.Column("tokens", sa.Double(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("client", name=op.f("rate_limits_pk")),
+        prefixes=["UNLOGGED"],
+    )
     queue.install(op.get_bind())

@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
+from protlore.model.attempts import MAX_ATTEMPTS
 from protlore.model.predictor import Predictor
-from protlore.model.worker import MAX_ATTEMPTS, Worker
+from protlore.model.worker import Worker
 from tests.world import fasta, member, random_protein
 
 pytestmark = pytest.mark.store("trained")
@@ -40,7 +41,8 @@ def on_batch(monkeypatch):
         predict = Predictor.predict
 
         def hooked(self, queries, recipe):
-            hook([query.residues for query in queries])
+            if queries[0].residues not in self.reference.sequences:  # Not a worker's trial.
+                hook([query.residues for query in queries])
             return predict(self, queries, recipe)
 
         monkeypatch.setattr(Predictor, "predict", hooked)
@@ -70,7 +72,7 @@ def test_a_small_job_goes_before_a_large_one(submit, look, worker, on_batch):
     small, states = submit(a=member(0, 50)), []
     on_batch(lambda _: states.append(look(small)["state"]))
     worker.drain()
-    assert (small["state"], states) == ("QUEUED", ["RUNNING", "DONE", "DONE", "DONE"])
+    assert (small["state"], states) == ("QUEUED", ["RUNNING", "DONE", "DONE", "DONE", "DONE"])
 
 
 def test_a_sequence_that_raises_fails_alone_and_can_be_asked_again(submit, look, worker, on_batch):
