@@ -1,0 +1,69 @@
+// Talks to the GraphQL API. Always by POST, so that no sequence or job id enters a request's URL.
+
+import { useEffect, useState } from "./vendor/preact.js";
+
+export const BODY_BYTES = Number(document.documentElement.dataset.bodyBytes);
+export const TOO_LARGE = `This server takes ${BODY_BYTES / 2 ** 20} MiB in one request. Split the input, or load it as a proteome.`;
+
+const REMEMBERED_ANSWERS = 40;
+const POLL_MILLISECONDS = { first: 100, longest: 2000 };
+
+/** Earlier answers, shown at once on the way back while the server is asked again. */
+const remembered = new Map();
+
+export async function ask(query, variables = {}, signal = undefined) {
+  const body = new Blob([JSON.stringify({ query, variables })], { type: "application/json" });
+  if (body.size > BODY_BYTES) throw new Error(TOO_LARGE);
+  const response = await fetch("/graphql", { method: "POST", body, signal }).catch(() => {
+    throw new Error("The server cannot be reached.");
+  });
+  const reply = await response.json().catch(() => ({}));
+  if (reply.errors) throw new Error(reply.errors[0].message);
+  if (!reply.data) throw new Error(`The server answered with status ${response.status}.`);
+  return reply.data;
+}
+
+/**
+ * Gives { data, error, waiting, reload }. While new variables are on their way, `data` is still
+ * the answer to the old ones. A null query asks nothing. It is asked again for as long as
+ * `repeatWhile(data)` holds, also through a server's restart.
+ */
+export function useQuery(query, variables = {}, repeatWhile = () => false) {
+  const key = JSON.stringify([query, variables]);
+  const [answer, setAnswer] = useState({});
+  const [round, setRound] = useState(0);
+  useEffect(() => {
+    if (!query) return;
+    const controller = new AbortController();
+    let timer, data;
+    async function load(pause) {
+      let error;
+      try {
+        data = await ask(query, variables, controller.signal);
+      } catch (caught) {
+        error = caught;
+      }
+      if (controller.signal.aborted) return;
+      if (!error) remember(key, data);
+      setAnswer({ key, round, data, error });
+      if (data && repeatWhile(data)) {
+        timer = setTimeout(load, pause, Math.min(pause * 1.3, POLL_MILLISECONDS.longest));
+      }
+    }
+    load(POLL_MILLISECONDS.first);
+    return () => {
+      controller.abort();
+      clearTimeout(timer);
+    };
+  }, [key, round]);
+  const reload = () => setRound((before) => before + 1);
+  if (!query) return { reload };
+  if (answer.key === key && answer.round === round) return { ...answer, reload };
+  return { data: remembered.get(key) ?? answer.data, waiting: true, reload };
+}
+
+function remember(key, data) {
+  remembered.delete(key);
+  remembered.set(key, data);
+  if (remembered.size > REMEMBERED_ANSWERS) remembered.delete(remembered.keys().next().value);
+}

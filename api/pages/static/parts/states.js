@@ -1,0 +1,63 @@
+// What a page shows in place of, or beside, its content: waiting, empty, failed, and cautions.
+
+import { html, useLayoutEffect } from "../vendor/preact.js";
+
+/** Draws `children(data)` once a `useQuery` has its answer. */
+export function Answer({ of: { data, error, waiting, reload }, children }) {
+  return html`
+    ${error && html`<${Problem} error=${error} retry=${reload} />`}
+    ${data && html`<div aria-busy=${Boolean(waiting)}>${children(data)}</div>`}
+    ${!data && !error && html`<${Waiting} late>Loading…<//>`}
+  `;
+}
+
+/** A `late` one fades in, so that a quick answer causes no flicker. */
+export function Waiting({ late, children }) {
+  return html`<p class="waiting ${late && "late"}" role="status">${children}</p>`;
+}
+
+export function Problem({ error, retry }) {
+  return html`<div class="problem" role="alert">
+    <p>${error.message}</p>
+    ${retry && html`<button type="button" onClick=${retry}>Try again</button>`}
+  </div>`;
+}
+
+export function Empty({ children }) {
+  return html`<p class="empty">${children}</p>`;
+}
+
+export function NotFound({ title, children }) {
+  return html`<div class="not-found">
+    <${Heading} title=${title} />
+    <p>${children}</p>
+    <a class="button" href="/">Go to the start page</a>
+  </div>`;
+}
+
+/** Also names the browser's tab. */
+export function Heading({ kind, title, children }) {
+  useLayoutEffect(() => {
+    document.title = `${title} · Protlore`;
+  }, [title]);
+  return html`<header class="heading">
+    ${kind && html`<p class="kind">${kind}</p>`}
+    <h1>${title}</h1>
+    ${children}
+  </header>`;
+}
+
+/** Goes wherever these models' predictions are shown. */
+export function ModelNotices({ models }) {
+  const notices = new Set(models.map((model) => model?.notice).filter(Boolean));
+  const marked = (text) => text.split("`").map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
+  return [...notices].map((notice) => html`<p class="notice" role="note">${marked(notice)}</p>`);
+}
+
+/** Pairs of a label and a value. Those without a value are left out. */
+export function Facts({ items }) {
+  const given = items.filter(([, value]) => value || value === 0);
+  return html`<dl class="facts">
+    ${given.map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}
+  </dl>`;
+}

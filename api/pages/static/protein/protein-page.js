@@ -1,0 +1,44 @@
+// A stored protein.
+
+import { useQuery } from "../api.js";
+import { GRAPH_TERM } from "../hierarchy.js";
+import { ProteomeLink, Source } from "../parts/links.js";
+import { Answer, NotFound } from "../parts/states.js";
+import { html } from "../vendor/preact.js";
+import { methodIn } from "../vocabulary.js";
+import { Result } from "./result.js";
+import { FEATURE, PREDICTION, SEQUENCE, storedProtein } from "./subject.js";
+
+const PROTEIN = `id accession name gene taxon proteome { name } sequence { ${SEQUENCE} }
+  features { ${FEATURE} } architecture { key }
+  specific: terms { id }
+  all: termEvidence(view: ALL) { term { ${GRAPH_TERM} } evidence }
+  annotations { term { id name aspect } evidence negated qualifier references assignedBy isoform }`;
+
+export function ProteinPage({ view }) {
+  const subject = storedProtein(view.id ?? "", view.proteome, methodIn(view));
+  const query = subject.query(PREDICTION, { beside: PROTEIN, top: "release { model { methods } }" });
+  const answer = useQuery(query, subject.variables);
+  function page({ protein, release }) {
+    if (!protein) {
+      const place = view.proteome ? `the proteome “${view.proteome}”` : "this store's reference";
+      return html`<${NotFound} title="No such protein">There is no “${view.id}” in ${place}.<//>`;
+    }
+    const { id, accession, name, gene, taxon, proteome, sequence, prediction } = protein;
+    const facts = [
+      ["Id", id === accession ? html`<${Source} id="UniProtKB:${id}">${id}<//>` : id],
+      ["Gene", gene],
+      ["Proteome", proteome && html`<${ProteomeLink} name=${proteome.name} />`],
+      ["Taxon", taxon && html`<${Source} id="taxon:${taxon}">${taxon}<//>`],
+    ];
+    const request = sequence && (proteome ? { fasta: sequence.residues } : { accessions: [id] });
+    return html`<${Result}
+      kind="Protein"
+      title=${name ?? id}
+      methods=${release.model?.methods ?? []}
+      reload=${answer.reload}
+      ...${{ id, facts, subject, view, protein, sequence, prediction, request }}
+    />`;
+  }
+  return html`<${Answer} of=${answer}>${page}<//>`;
+}
