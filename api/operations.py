@@ -116,8 +116,9 @@ class Mutation(JobMutations):
         info: Info,
         fasta: Annotated[str | None, strawberry.argument("FASTA, or one bare sequence.")] = None,
         accessions: Annotated[
-            list[strawberry.ID] | None, strawberry.argument("Reference proteins to predict.")
+            list[strawberry.ID] | None, strawberry.argument("Stored proteins to predict.")
         ] = None,
+        proteome: Scope = None,
         method: MethodChoice = None,
         model: ModelChoice = None,
         wait: Annotated[
@@ -159,6 +160,7 @@ class Mutation(JobMutations):
             Input.pasted("hits", hits),
             Input.pasted("stringHits", string_hits),
             hit_columns or (),
+            proteome,
         )
         shared = context.resources
         job_id = await asyncio.to_thread(submit, shared.database, shared.releases, fasta, request)

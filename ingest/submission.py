@@ -50,6 +50,8 @@ class Request:
     hits: Input | None = None
     string_hits: Input | None = None
     hit_columns: Sequence[str] = ()
+    proteome: str | None = None
+    """Where the accessions are looked up, if not in the reference."""
     notes: list[str] = field(default_factory=list)
     client: jobs.Client | None = None
 
@@ -81,7 +83,7 @@ def prepare(
 ) -> list[JobRecord]:
     """Store each sequence and its evidence. If none is given, the files name the proteins."""
     if request.accessions:
-        items = [*(items or ()), *_by_accession(connection, request.accessions)]
+        items = [*(items or ()), *_by_accession(connection, request.accessions, request.proteome)]
     elif items is None and not (request.domains or request.hits or request.string_hits):
         raise InputError("There is nothing to predict. Give fasta, accessions, domains or hits.")
     gathering, recipe = Gathering(items, limit), request.recipe
@@ -150,8 +152,11 @@ def _gather(
         raise InputError("\n".join(["There is nothing to predict.", *request.notes]))
 
 
-def _by_accession(connection: Connection, accessions: Sequence[str]) -> list[Item]:
-    proteins = protein_lookup.by_ids(connection, accessions, None)
+def _by_accession(
+    connection: Connection, accessions: Sequence[str], proteome: str | None
+) -> list[Item]:
+    scope = None if proteome is None else proteomes.find(connection, proteome).id
+    proteins = protein_lookup.by_ids(connection, accessions, scope)
     found = [protein for protein in proteins.values() if protein]
     loaded = scans.of_proteins(connection, [protein.id for protein in found])
     residues = sequences.residues(connection, [p.sequence_id for p in found if p.sequence_id])
@@ -159,7 +164,9 @@ def _by_accession(connection: Connection, accessions: Sequence[str]) -> list[Ite
     def item(accession: str) -> Item:
         protein = proteins[accession]
         if protein is None:
-            return Item(accession, error="no such reference protein")
+            return Item(
+                accession, error="no such protein" if scope else "no such reference protein"
+            )
         sequence = ProteinSequence.of(residues.get(protein.sequence_id or 0, ""))
         return Item(
             accession, sequence, protein.supplied(loaded.get(protein.id)), taxon=protein.taxon

@@ -6,12 +6,12 @@ import { address, go } from "./router.js";
 export const JOB_STATUS = "id state total cached computed failed";
 
 const PREDICT = `mutation (
-  $fasta: String, $accessions: [ID!], $method: Method, $model: ID,
+  $fasta: String, $accessions: [ID!], $proteome: String, $method: Method, $model: ID,
   $components: [Method!], $motifs: Boolean! = false,
   $domains: String, $hits: String, $stringHits: String
 ) {
   predict(
-    fasta: $fasta, accessions: $accessions, method: $method, model: $model,
+    fasta: $fasta, accessions: $accessions, proteome: $proteome, method: $method, model: $model,
     components: $components, motifs: $motifs,
     domains: $domains, hits: $hits, stringHits: $stringHits
   ) { ${JOB_STATUS} notes }

@@ -46,7 +46,7 @@ function current() {
 }
 
 function followLink(event) {
-  const link = event.target.closest("a[href]:not([download], [target])");
+  const link = event.target.closest("a[href]:not([rel=external], [target])");
   const modified = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
   if (!link || modified || event.defaultPrevented) return;
   event.preventDefault();

@@ -14,7 +14,7 @@ const FORMATS = [
   ["parquet", "Parquet"],
 ];
 
-/** `path` lies under /export. GAF has a taxon in each row, so it is asked for if not known. */
+/** `path` lies under /export. The link has no `download`, so that a refusal is shown with its cause. */
 export function Exports({ path, hasTaxon, parameters }) {
   const [format, setFormat] = useState("tsv");
   const [ancestors, setAncestors] = useState(false);
@@ -22,15 +22,14 @@ export function Exports({ path, hasTaxon, parameters }) {
   const needsTaxon = format === "gaf" && !hasTaxon;
   const options = { format, view: ancestors ? "all" : null, taxon: needsTaxon ? taxon : null };
   const href = address(`/export/${path}`, { ...options, ...parameters });
-  const ready = !needsTaxon || /^[1-9]\d*$/.test(taxon);
   const taxonField = html`<label class="choice">
-    NCBI taxon
-    <input inputmode="numeric" size="8" placeholder="9606" value=${taxon} onInput=${(event) => setTaxon(event.target.value.trim())} />
+    NCBI taxon, for proteins without one
+    <input inputmode="numeric" size="8" value=${taxon} onInput=${(event) => setTaxon(event.target.value.trim())} />
   </label>`;
   return html`<div class="controls">
     <${Choice} label="Format" options=${FORMATS} value=${format} onChange=${setFormat} />
     ${needsTaxon && taxonField}
     <${Check} label="Always add ancestors" checked=${ancestors} onChange=${setAncestors} />
-    ${ready ? html`<a class="button" href=${href} download>Download</a>` : html`<button disabled>Download</button>`}
+    <a class="button" rel="external" href=${href}>Download</a>
   </div>`;
 }

@@ -31,7 +31,7 @@ export function ProteinPage({ view }) {
       ["Proteome", proteome && html`<${ProteomeLink} name=${proteome.name} />`],
       ["Taxon", taxon && html`<${Source} id="taxon:${taxon}">${taxon}<//>`],
     ];
-    const request = sequence && (proteome ? { fasta: sequence.residues } : { accessions: [id] });
+    const request = (sequence || protein.features.length > 0) && { accessions: [id], proteome: proteome?.name };
     return html`<${Result}
       kind="Protein"
       title=${name ?? id}
