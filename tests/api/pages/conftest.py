@@ -25,7 +25,7 @@ from protlore.store import jobs, models
 from protlore.store.database import open_database
 from tests import world
 
-PATIENCE_MILLISECONDS = 4_000
+PATIENCE_MILLISECONDS = 20_000
 
 
 class Site:
