@@ -20,6 +20,8 @@ _STATISTICS = "(protein_id, source_id, term_id, evidence, negated)"
 
 def create(connection: Connection, source_id: int) -> str:
     table = f"annotations_{source_id:d}"
+    # The disk then works during the load, and not all at its commit.
+    connection.execute(text("SET LOCAL backend_flush_after = '2MB'"))
     check = f"CONSTRAINT {table}_one_source CHECK (source_id = {source_id:d})"
     connection.execute(text(f"CREATE TABLE {table} (LIKE annotations, {check})"))
     return table
