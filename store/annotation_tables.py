@@ -1,5 +1,6 @@
 """The tables that hold one large load each, and inherit from `annotations`."""
 
+import time
 from contextlib import suppress
 
 import psycopg
@@ -15,6 +16,9 @@ _SMALLEST_SHARE = 1 / 8
 _CHILDREN = (
     "SELECT inhrelid::regclass::text FROM pg_inherits WHERE inhparent = 'annotations'::regclass"
 )
+_IS_EMPTY = "SELECT reltuples = 0 AND relallvisible = relpages FROM pg_class WHERE relname = %s"
+_READER_SECONDS = 0.1
+"""Nearly all queries that began before a commit have ended this much later."""
 _STATISTICS = "(protein_id, source_id, term_id, evidence, negated)"
 
 
@@ -53,7 +57,7 @@ def sweep(database: Database) -> None:
     """Give back the space of removed sources. A table that a reader still needs waits for later.
 
     Their rows were deleted, since dropping a table would take it from older snapshots too. Once
-    VACUUM has emptied it, no snapshot sees a row.
+    VACUUM finds every page empty for all, no snapshot sees a row.
     """
     query = f"{_CHILDREN} EXCEPT SELECT 'annotations_' || id FROM sources"
     with translated_errors(), database.connect() as connection:
@@ -61,6 +65,7 @@ def sweep(database: Database) -> None:
         connection.execute("SET lock_timeout = '100ms'")
         for (table,) in connection.execute(query).fetchall():
             with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.UndefinedTable):
-                connection.execute(f"VACUUM {table}")
-                if connection.execute("SELECT pg_relation_size(%s)", [table]).fetchone() == (0,):
+                time.sleep(_READER_SECONDS)
+                connection.execute(f"VACUUM (TRUNCATE false) {table}")
+                if connection.execute(_IS_EMPTY, [table]).fetchone() == (True,):
                     connection.execute(f"DROP TABLE {table}")
