@@ -3,14 +3,16 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from protlore.labels import ASPECT_NUMBERS
 from protlore.ontology import Ontology
-from protlore.postings import words_of
+from protlore.postings import word_rows, words_of
 from protlore.terms import Aspect, Term, format_term_id
 from protlore.vocabulary import incidence
 
@@ -32,11 +34,13 @@ class TermSearch:
     def __init__(self, ontology: Ontology) -> None:
         terms = sorted(ontology.terms.values(), key=lambda term: term.id)
         terms = [term for term in terms if ontology.get(term.id) is term]
-        texts = sorted(
-            (" ".join(words_of(label)), place > 0, owner, label)
+        named = [
+            (place > 0, owner, label)
             for owner, term in enumerate(terms)
             for place, label in enumerate([term.name, *term.synonyms])
-        )
+        ]
+        plain = _plain([label for _, _, label in named])
+        texts = sorted((text, *label) for text, label in zip(plain, named, strict=True))
         ids = sorted(
             (format_term_id(given), given != term.id, owner, format_term_id(given))
             for owner, term in enumerate(terms)
@@ -103,6 +107,14 @@ class TermSearch:
         padded = padded[:0] if match[2].startswith("0") and len(match[2]) < 7 else padded
         labels = np.concatenate([padded, np.arange(start, end)]) + len(self._texts)
         return np.array([labels, np.repeat([_ID_RANK, _ID_START_RANK], [len(padded), end - start])])
+
+
+def _plain(labels: list[str]) -> list[str]:
+    """The words of each, parted by spaces. One call splits all: `words_of` is slow to start."""
+    rows = word_rows(pa.array(np.arange(len(labels))), pa.array(labels, pa.string()))
+    words = rows["word"].to_pylist()
+    bounds = rows["protein_id"].to_numpy().searchsorted(np.arange(len(labels) + 1)).tolist()
+    return [" ".join(words[start:end]) for start, end in pairwise(bounds)]
 
 
 def _spans(ordered: Sequence[str], text: str) -> tuple[int, int, int]:
