@@ -73,7 +73,7 @@ def _passing(column: pa.ChunkedArray, test: Callable[[Any], bool]) -> NDArray[np
     """The test runs once for each distinct value."""
     coded = pc.dictionary_encode(column.combine_chunks())
     passes = np.fromiter(map(test, coded.dictionary.to_pylist()), bool)
-    return passes[np.asarray(coded.indices)]
+    return np.asarray(passes[coded.indices.to_numpy()])
 
 
 def _sums(values: object, sizes: NDArray[np.int64]) -> Counter[Any]:

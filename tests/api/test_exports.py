@@ -1,16 +1,21 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import pyarrow.parquet as pq
 import pytest
 
-from protlore.export import Format
+from protlore.export import Format, Options
+from protlore.ingest.export import export_proteome
 from protlore.ingest.load import Load
 from protlore.ingest.proteins import ingest_proteins
 from protlore.ingest.submission import proteome_records
 from protlore.ingest.taxonomy import ingest_taxonomy
+from protlore.manifest import Manifest
+from protlore.ontology import Ontology
 from protlore.store import jobs, models
+from protlore.store.release import ReleaseCache
 from tests.taxa import write_taxa
 from tests.world import fasta, load_annotations, member, write
 
@@ -110,6 +115,21 @@ def test_annotations_come_alone_and_only_positive_ones_give_terms(client, databa
     assert negated == [False, None, False, True, False]
     again = load_annotations(database, write(tmp_path / "a.gaf", get("gaf").text), proteome=NAME)
     assert again.stored == 4
+
+
+@pytest.mark.usefixtures("proteome")
+def test_predictions_outlive_their_model_and_a_gaf_drops_their_retired_terms(database):
+    with database.snapshot() as connection:
+        release = ReleaseCache().read(connection)
+        (old,), terms = release.models, release.ontology.terms
+        newer = Manifest(**old.model_dump() | {"proteins": 1})
+        retired = terms | {16301: replace(terms[16301], obsolete=True, parents=[])}
+        later = replace(release, models=[newer, old], ontology=Ontology(retired.values()))
+        for format, is_kept in (Format.TSV, True), (Format.GAF, False):
+            export = export_proteome(connection, later, NAME, Options(format))
+            assert (b"GO:0016301" in b"".join(export.chunks)) == is_kept
+            assert export.origin.model == old
+    assert "1 obsolete terms are left out" in "".join(export.describe())
 
 
 def test_a_job_is_exported_once_it_has_ended_with_its_failures(client, ask, worker):
