@@ -29,7 +29,7 @@ def ingest_ontology(database: Database, load: Load) -> Outcome:
             load.report.notes.append(
                 f"{inherited:,} terms loaded earlier are not in this file. They stay, as obsolete."
             )
-        stored.replace(connection, source_id, whole)
+        stored.replace(connection, source_id, whole, earlier)
 
     with database.transaction() as connection:
         return run_load(connection, load, Kind.ONTOLOGY, {}, write)

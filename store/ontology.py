@@ -2,59 +2,31 @@
 
 import dataclasses
 import zlib
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from operator import attrgetter
 
 import orjson
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection
 
 from protlore.errors import NoOntologyError
 from protlore.ontology import Ontology
 from protlore.store import bulk, sources
 from protlore.store.database import driver
-from protlore.store.tables import terms
 from protlore.terms import Aspect, Relation, Term
 
 _FIELDS = [field.name for field in dataclasses.fields(Term)]
 _MOSTLY_EMPTY = "alt_ids", "replaced_by", "consider", "subsets", "synonyms"
-_TYPES = {
-    "id": "int4",
-    "name": "text",
-    "aspect": "text",
-    "definition": "text",
-    "obsolete": "bool",
-    "alt_ids": "int4[]",
-    "replaced_by": "int4[]",
-    "consider": "int4[]",
-    "synonyms": "text[]",
-    "subsets": "text[]",
-    "parent_relations": "text[]",
-    "parent_ids": "int4[]",
-}
 
 
-def replace(connection: Connection, source_id: int, ontology: Ontology) -> None:
-    sources.attach(connection, source_id, _pack(ontology))
-    # Not TRUNCATE, which would block readers and hide the old rows from their snapshots.
-    connection.execute(delete(terms))
-    rows = (
-        (
-            t.id,
-            t.name,
-            t.aspect.value,
-            t.definition,
-            t.obsolete,
-            t.alt_ids,
-            t.replaced_by,
-            t.consider,
-            t.synonyms,
-            t.subsets,
-            [relation.value for relation, _ in t.parents],
-            [parent for _, parent in t.parents],
-        )
-        for t in ontology.terms.values()
-    )
-    bulk.copy_rows(connection, terms.name, _TYPES, rows)
+def replace(connection: Connection, source_id: int, ontology: Ontology, earlier: Ontology) -> None:
+    """`ontology` has inherited from `earlier`, the stored one, so no term goes."""
+    changed = [term for term in ontology.terms.values() if term != earlier.terms.get(term.id)]
+    with ThreadPoolExecutor(1) as pool:
+        packed = pool.submit(_pack, ontology)  # It deflates while the rows are written.
+        _write_rows(connection, changed)
+    sources.attach(connection, source_id, packed.result())
 
 
 def read(connection: Connection, *, prose: bool = True) -> Ontology:
@@ -77,6 +49,27 @@ def require(connection: Connection) -> Ontology:
     if not ontology.terms:
         raise NoOntologyError
     return ontology
+
+
+def _write_rows(connection: Connection, terms: list[Term]) -> None:
+    ids = bulk.array_literal(term.id for term in terms)
+    driver(connection).execute(f"DELETE FROM terms WHERE id = ANY({ids})")
+    statement = """
+        COPY terms (id, name, aspect, definition, obsolete, alt_ids, replaced_by, consider,
+            synonyms, subsets, parent_relations, parent_ids) FROM STDIN
+    """
+    with driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
+        for t in terms:
+            relations, parents = zip(*t.parents, strict=True) if t.parents else ((), ())
+            lists = t.alt_ids, t.replaced_by, t.consider, t.synonyms, t.subsets, relations, parents
+            arrays = [_array(own) if own else "{}" for own in lists]
+            copy.write_row((t.id, t.name, str(t.aspect), t.definition, t.obsolete, *arrays))
+
+
+def _array(items: Iterable[object]) -> str:
+    """In PostgreSQL's text form, which takes a fraction of psycopg's time to write."""
+    escaped = [str(item).replace("\\", "\\\\").replace('"', '\\"') for item in items]
+    return '{"' + '","'.join(escaped) + '"}'
 
 
 def _pack(ontology: Ontology) -> bytes:

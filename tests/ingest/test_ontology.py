@@ -3,11 +3,12 @@
 import dataclasses
 
 import pytest
+from sqlalchemy import select
 
 from protlore.errors import InputError
 from protlore.ingest.load import Load
 from protlore.ingest.ontology import ingest_ontology
-from protlore.store import ontology
+from protlore.store import ontology, tables
 from tests.world import MINI_GO, accession, member, write
 
 TERMS = "query($id: ID!) { protein(id: $id) { annotations { term { id obsolete } } } }"
@@ -78,3 +79,15 @@ def test_the_graph_is_the_same_without_its_prose(database, mini_go):
         term.id: dataclasses.replace(term, definition=None, synonyms=[])
         for term in mini_go.terms.values()
     }
+
+
+def test_the_terms_table_has_what_the_graph_has(database, tmp_path):
+    synonyms = r"""synonym: "a \"b\", {c}\t\\ d\ne" EXACT []""" + '\nsynonym: "NULL" []\n'
+    text = f"{next_release(tmp_path).read_text()}\n{synonyms}"
+    ingest_ontology(database, Load(write(tmp_path / "go.obo", text)))
+    with database.snapshot() as connection:
+        rows, graph = connection.execute(select(tables.terms)).all(), ontology.read(connection)
+    assert graph.terms[2].synonyms == ['a "b", {c}\t\\ d\ne', "NULL"]
+    assert sorted((*row[:-2], list(zip(*row[-2:], strict=True))) for row in rows) == sorted(
+        map(dataclasses.astuple, graph.terms.values())
+    )
