@@ -21,8 +21,10 @@ _MOSTLY_EMPTY = "alt_ids", "replaced_by", "consider", "subsets", "synonyms"
 
 
 def replace(connection: Connection, source_id: int, ontology: Ontology, earlier: Ontology) -> None:
-    """`ontology` has inherited from `earlier`, the stored one, so no term goes."""
+    """`earlier` is the stored one. Only the rows that differ from its are written."""
     changed = [term for term in ontology.terms.values() if term != earlier.terms.get(term.id)]
+    gone = (earlier.terms.keys() - ontology.terms.keys()).union(term.id for term in changed)
+    driver(connection).execute(f"DELETE FROM terms WHERE id = ANY({bulk.array_literal(gone)})")
     with ThreadPoolExecutor(1) as pool:
         packed = pool.submit(_pack, ontology)  # It deflates while the rows are written.
         _write_rows(connection, changed)
@@ -52,8 +54,6 @@ def require(connection: Connection) -> Ontology:
 
 
 def _write_rows(connection: Connection, terms: list[Term]) -> None:
-    ids = bulk.array_literal(term.id for term in terms)
-    driver(connection).execute(f"DELETE FROM terms WHERE id = ANY({ids})")
     statement = """
         COPY terms (id, name, aspect, definition, obsolete, alt_ids, replaced_by, consider,
             synonyms, subsets, parent_relations, parent_ids) FROM STDIN
