@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -15,9 +16,9 @@ from starlette.routing import Route, WebSocketRoute
 
 from protlore import limits
 from protlore.api import exports, graphiql, pages
-from protlore.api.endpoint import Endpoint
+from protlore.api.endpoint import COMPRESSED_BYTES, GZIP_LEVEL, Endpoint
 from protlore.api.execution.engine import Engine
-from protlore.api.readers import Resources
+from protlore.api.resources import Resources
 from protlore.api.schema import build_schema
 from protlore.api.sockets import Sockets
 from protlore.errors import StoreError
@@ -50,10 +51,8 @@ def create_app(
         finally:
             await resources.close()
 
-    middleware = [
-        Middleware(TrustedHostMiddleware, allowed_hosts=hosts),
-        Middleware(GZipMiddleware, minimum_size=1000, compresslevel=3),
-    ]
+    engine = Engine(build_schema())
+    middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts)]
     if origins:
         middleware.append(
             Middleware(
@@ -64,10 +63,13 @@ def create_app(
                 expose_headers=["ETag", "Content-Disposition"],
             )
         )
-    engine = Engine(build_schema())
+    middleware += [
+        Middleware(Endpoint, engine, origins),
+        Middleware(RequestBodyLimitMiddleware, max_body_size=limits.BODY_BYTES),
+        Middleware(GZipMiddleware, minimum_size=COMPRESSED_BYTES, compresslevel=GZIP_LEVEL),
+    ]
     return Starlette(
         routes=[
-            Route("/graphql", Endpoint(engine, origins), methods=["GET", "POST"]),
             WebSocketRoute("/graphql", Sockets(engine, origins)),
             Route("/health", _health),
             *graphiql.ROUTES,
@@ -76,7 +78,6 @@ def create_app(
         ],
         middleware=middleware,
         lifespan=lifespan,
-        max_body_size=limits.BODY_BYTES,
     )
 
 

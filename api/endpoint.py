@@ -1,22 +1,30 @@
 """GraphQL over HTTP. It is plain ASGI: a framework would take longer than a small query."""
 
+import asyncio
+import gzip
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import orjson
 from graphql import OperationType
 from starlette.datastructures import Headers, QueryParams
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from protlore import limits
 from protlore.api import graphiql
 from protlore.api.execution.engine import Engine, Operation, Request
 from protlore.api.execution.replies import Reply
 from protlore.api.origins import may_start_jobs
-from protlore.errors import InputError
+from protlore.errors import InputError, LimitError
 
 Header = tuple[bytes, bytes]
 
+COMPRESSED_BYTES = 1000
+GZIP_LEVEL = 3
+
+_BYTES_ON_LOOP = 100_000
 _JSON = (b"content-type", b"application/json"), (b"x-content-type-options", b"nosniff")
 
 
@@ -27,69 +35,83 @@ class _RefusedError(InputError):
 
 
 class Endpoint:
-    def __init__(self, engine: Engine, origins: Sequence[str]) -> None:
-        self._engine, self._origins = engine, origins
+    """Middleware that answers at /graphql, and passes other requests on."""
+
+    def __init__(self, app: ASGIApp, engine: Engine, origins: Sequence[str]) -> None:
+        self._app, self._engine, self._origins = app, engine, origins
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers, is_post = Headers(scope=scope), scope["method"] == "POST"
-        if not is_post and "text/html" in headers.get("accept", ""):
+        if scope["type"] != "http" or scope["path"] != "/graphql":
+            await self._app(scope, receive, send)
+            return
+        headers, is_post = dict(scope["headers"]), scope["method"] == "POST"
+        if not is_post and b"text/html" in headers.get(b"accept", b""):
             await graphiql.page()(scope, receive, send)
             return
         try:
             request = await _posted(headers, receive) if is_post else _in_url(scope)
-            status, reply = 200, await self._answer(request, scope, headers)
+            status, reply = 200, await self._answer(request, scope)
         except _RefusedError as error:
             status, reply = error.status, Reply.of(None, [error])
         body, more = orjson.dumps(reply.formatted()), list[Header]()
         if status == 405:
             more.append((b"allow", b"POST"))
         elif not is_post:
-            more += (b"cache-control", b"no-cache"), (b"vary", b"Accept")
+            more += (b"cache-control", b"no-cache"), (b"vary", b"Accept, Accept-Encoding")
             if not reply.errors:
-                # Weak, because it stands for the compressed form too.
-                tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
-                more.append((b"etag", f"W/{tag}".encode()))
-                if tag in headers.get("if-none-match", ""):
+                tag = b'"%s"' % hashlib.sha256(body).hexdigest()[:32].encode()
+                more.append((b"etag", b"W/" + tag))  # Weak: it stands for the compressed form too.
+                if tag in headers.get(b"if-none-match", b""):
                     status, body = 304, b""
+        if len(body) >= COMPRESSED_BYTES and b"gzip" in headers.get(b"accept-encoding", b""):
+            pack = partial(gzip.compress, body, GZIP_LEVEL, mtime=0)
+            body = pack() if len(body) <= _BYTES_ON_LOOP else await asyncio.to_thread(pack)
+            more.append((b"content-encoding", b"gzip"))
         if body:
             more += *_JSON, (b"content-length", b"%d" % len(body))
         await send({"type": "http.response.start", "status": status, "headers": more})
         await send({"type": "http.response.body", "body": body})
 
-    async def _answer(self, request: Request, scope: Scope, headers: Headers) -> Reply:
+    async def _answer(self, request: Request, scope: Scope) -> Reply:
         operation = await self._engine.prepare(request)
         if not isinstance(operation, Operation):
             return operation
         if operation.plan.kind is OperationType.MUTATION:
             if scope["method"] != "POST":
                 raise _RefusedError("Send a mutation by POST.", 405, "BAD_QUERY")
-            if not may_start_jobs(headers, self._origins):
+            if not may_start_jobs(Headers(scope=scope), self._origins):
                 message = "This site may not start jobs. The server's --cors option must name it."
                 raise _RefusedError(message, 403, "FORBIDDEN")
         return await self._engine.run(scope["state"]["resources"], operation)
 
 
-async def _posted(headers: Headers, receive: Receive) -> Request:
+async def _posted(headers: dict[bytes, bytes], receive: Receive) -> Request:
     # A form on another site can send any other type unasked.
-    if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+    if headers.get(b"content-type", b"").partition(b";")[0].strip().lower() != b"application/json":
         raise _RefusedError("Send JSON, with the header `Content-Type: application/json`.", 415)
-    parts, more = [], True
-    while more:
+    body, more = bytearray(), True
+    declared = int(headers.get(b"content-length", 0))
+    while more and max(declared, len(body)) <= limits.BODY_BYTES:
         message = await receive()
         if message["type"] != "http.request":
             raise _RefusedError("The request was cut short.")
-        parts.append(message.get("body", b""))
+        body += message.get("body", b"")
         more = message.get("more_body", False)
-    return _request(_decoded(b"".join(parts).removeprefix(b"\xef\xbb\xbf"), "The body"))
+    if max(declared, len(body)) > limits.BODY_BYTES:
+        too_long = f"A request's body may have {limits.BODY_BYTES // 2**20} MiB."
+        raise _RefusedError(too_long, 413, LimitError.code)
+    return _request(_decoded(body.removeprefix(b"\xef\xbb\xbf"), "The body"))
 
 
 def _in_url(scope: Scope) -> Request:
+    if scope["method"] not in ("GET", "HEAD"):
+        raise _RefusedError("Send a query by GET or POST.", 405)
     fields: dict[str, Any] = dict(QueryParams(scope["query_string"]))
     fields["variables"] = _decoded(fields.get("variables") or "null", "`variables`")
     return _request(fields)
 
 
-def _decoded(text: bytes | str, what: str) -> Any:
+def _decoded(text: bytearray | str, what: str) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:

@@ -6,7 +6,7 @@ import strawberry
 
 from protlore.api.context import Info
 from protlore.api.proteins import Proteome
-from protlore.store import inventory, sources
+from protlore.store import inventory
 
 
 @strawberry.type(description="A loaded file.")
@@ -23,18 +23,19 @@ class Source:
 
 @strawberry.type(description="What the store holds, in numbers.")
 class Summary:
-    @strawberry.field(description="The ontology's terms, without the obsolete.")
+    @strawberry.field(
+        description="The ontology's terms, without the obsolete.", metadata={"cost": 2000}
+    )
     def terms(self, info: Info) -> int:
-        return len(info.context.release.ontology.depths)
+        return sum(not term.obsolete for term in info.context.release.ontology.terms.values())
 
     @strawberry.field(description="The proteins that belong to no proteome.")
     async def reference_proteins(self, info: Info) -> int:
         return (await info.context.cached(inventory.proteome_size, None)).proteins
 
-    @strawberry.field(description="The rows stored from all annotation files.")
+    @strawberry.field(description="The stored annotations, from all sources.")
     async def annotations(self, info: Info) -> int:
-        loaded = await info.context.cached(inventory.all_sources)
-        return sum(s.counts.get("stored", 0) for s in loaded if s.kind == sources.Kind.ANNOTATIONS)
+        return await info.context.cached(inventory.annotation_count)
 
     @strawberry.field(description="The loaded files, oldest first.")
     async def sources(self, info: Info) -> list[Source]:
@@ -56,8 +57,7 @@ class Summary:
 @strawberry.type
 class InventoryQueries:
     @strawberry.field(description="What the store holds.")
-    async def summary(self, info: Info) -> Summary:
-        await info.context.begin()
+    def summary(self) -> Summary:
         return Summary()
 
     @strawberry.field(description="All proteomes, by name.")

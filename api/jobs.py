@@ -155,7 +155,7 @@ async def _change(
         with context.resources.database.transaction() as connection:
             change(connection, job_id, *arguments)
 
-    context.forget()
+    context.stop()
     await asyncio.to_thread(write)
     return [job async for job in follow(context, job_id, 0)][-1]
 
@@ -164,8 +164,7 @@ async def follow(context: Context, job_id: str, seconds: float = math.inf) -> As
     """The job now, at each change, and when it ends or time is up. Waiting holds no connection."""
     start, previous = time.monotonic(), None
     while True:
-        context.forget()
-        context.renew_budget()
+        await context.start()
         job = await context.read(jobs.find, job_id)
         waited = time.monotonic() - start
         is_last = job.ended or waited >= seconds
@@ -174,6 +173,6 @@ async def follow(context: Context, job_id: str, seconds: float = math.inf) -> As
         if is_last:
             return
         previous = job
-        context.forget()
+        context.stop()
         shortest, longest = _PAUSE_SECONDS
         await asyncio.sleep(min(max(waited / 10, shortest), longest, seconds - waited))

@@ -39,22 +39,24 @@ class Release:
 @strawberry.type(description="Reads the store. No query starts a prediction or waits for one.")
 class Query(AnnotationQueries, AnalysisQueries, InventoryQueries):
     @strawberry.field(description="The ontology and model in use.")
-    async def release(self, info: Info) -> Release:
-        await info.context.begin()
+    def release(self, info: Info) -> Release:
         ontology, models = info.context.release.ontology, info.context.release.models
         return Release(
             ontology=ontology.release, model=Model(manifest=models[0]) if models else None
         )
 
     @strawberry.field(description="A secondary id finds its primary term; an obsolete id, its own.")
-    async def term(self, info: Info, id: strawberry.ID) -> Term | None:
-        return (await _terms(info.context, [id]))[0]
+    def term(self, info: Info, id: strawberry.ID) -> Term | None:
+        return _terms(info.context, [id])[0]
 
     @strawberry.field(description="In the order asked, with null for an unknown id.")
-    async def terms(self, info: Info, ids: list[strawberry.ID]) -> list[Term | None]:
-        return await _terms(info.context, ids)
+    def terms(self, info: Info, ids: list[strawberry.ID]) -> list[Term | None]:
+        return _terms(info.context, ids)
 
-    @strawberry.field(description="By accession, or by its id in a proteome.")
+    @strawberry.field(
+        description="By accession, or by its id in a proteome. A secondary accession finds its "
+        "protein; if it has several, the error names them."
+    )
     async def protein(
         self, info: Info, id: strawberry.ID, proteome: Scope = None
     ) -> Protein | None:
@@ -148,11 +150,10 @@ class Mutation(JobMutations):
         if not 0 <= wait <= limits.WAIT_SECONDS:
             raise InputError(f"`wait` lies between 0 and {limits.WAIT_SECONDS} seconds.")
         context = info.context
-        await context.begin()
         recipe = choose_model(context.release.models, model).recipe(
             method, components, motifs=motifs
         )
-        context.forget()
+        context.stop()
         request = Request(
             recipe,
             accessions or (),
@@ -175,9 +176,8 @@ class Subscription:
             yield job
 
 
-async def _terms(context: Context, ids: list[strawberry.ID]) -> list[Term | None]:
+def _terms(context: Context, ids: list[strawberry.ID]) -> list[Term | None]:
     check_size(len(ids), "The number of ids")
-    await context.begin()
 
     def find(given: str) -> Term | None:
         try:

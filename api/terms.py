@@ -1,6 +1,7 @@
 """GO terms and their traversal, all from the graph in memory."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated
 
 import strawberry
@@ -11,7 +12,7 @@ from protlore.api.arguments import AnnotationFilter
 from protlore.api.context import Context, Info
 from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.errors import InputError
-from protlore.ontology import Links, Route
+from protlore.ontology import Links, Ontology, Route
 from protlore.terms import Aspect, Relation, format_term_id
 
 if TYPE_CHECKING:
@@ -50,8 +51,8 @@ class Term(TermAnalyses):
 
     @classmethod
     def all_of(cls, context: Context, term_ids: Iterable[int]) -> list["Term"]:
-        found = map(context.release.ontology.get, term_ids)
-        return context.counted([cls.of(term) for term in found if term])
+        found = map(_shown(context.release.ontology).__getitem__, term_ids)
+        return context.counted(list(filter(None, found)))
 
     @strawberry.field(description="The fewest is_a and part_of edges from it to its root.")
     def depth(self, info: Info) -> int | None:
@@ -147,6 +148,20 @@ class TermPage:
     total_count: int = strawberry.field(description="The number of terms on all pages.")
     nodes: list[Term] = strawberry.field(description="The terms on this page.")
     page_info: PageInfo = strawberry.field(description="The way to the next page.")
+
+
+class _Shown(dict[int, Term | None]):
+    """Each term of a release is made once."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self._ontology = ontology
+
+    def __missing__(self, term_id: int) -> Term | None:
+        term = self._ontology.get(term_id)
+        return term and self.setdefault(term_id, Term.of(term))
+
+
+_shown = lru_cache(1)(_Shown)
 
 
 def _route(relations: list[Relation], cross_aspect: bool, max_distance: int | None) -> Route:

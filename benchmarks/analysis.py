@@ -20,7 +20,7 @@ from scipy.stats import false_discovery_control
 
 from harness import folders, timed
 from protlore.api.execution.engine import Engine, Operation, Request
-from protlore.api.readers import Resources
+from protlore.api.resources import Resources
 from protlore.api.schema import build_schema
 from protlore.ingest.starter import FOLDER, load_starter
 from protlore.settings import Settings

@@ -14,9 +14,10 @@ from typing import Any
 
 import postgraphile
 import serving
+from serving import LOOPBACK, Client, body, column
+
 from harness import arguments
 from protlore.store.database import Database
-from serving import LOOPBACK, Client, body, column
 
 SECONDS, ROUNDS = 4, 3
 CONNECTIONS = 16
@@ -85,7 +86,10 @@ def main() -> None:
                 runs = [[rate(port, files[port], seconds) for port in sides] for _ in range(rounds)]
                 own, other = map(statistics.median, zip(*runs, strict=True))
                 ratios.append(own / other)
-                print(f"| {name} | {len(ids):,} | {own:,.0f} | {other:,.0f} | {ratios[-1]:.2f} |", flush=True)
+                print(
+                    f"| {name} | {len(ids):,} | {own:,.0f} | {other:,.0f} | {ratios[-1]:.2f} |",
+                    flush=True,
+                )
     mean = statistics.geometric_mean(ratios)
     print(f"\nGeometric mean {mean:.2f} (target 2), lowest {min(ratios):.2f} (target 0.8).")
 

@@ -7,20 +7,20 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import psycopg
+from serving import LOOPBACK, column, free_port, running
 
 from protlore.ontology import PROPAGATION
 from protlore.prediction import Prediction
 from protlore.store.database import Database, driver
 from protlore.store.release import ReleaseCache
 from protlore.terms import format_term_id
-from serving import LOOPBACK, column, free_port, running
 
 VERSION = "4.14.1"
 
-_PROTEIN_FIELDS = "id name gene taxon termsList { id name aspect }"
+_FIELDS = "id name gene taxon termsList { id name aspect }"
 QUERIES = {
-    "protein page": f"query($id: String!) {{ proteinById(id: $id) {{ {_PROTEIN_FIELDS} }} }}",
-    "100 proteins": f"query($id: [String]) {{ proteinsAmongList(ids: $id) {{ {_PROTEIN_FIELDS} }} }}",
+    "protein page": f"query($id: String!) {{ proteinById(id: $id) {{ {_FIELDS} }} }}",
+    "100 proteins": f"query($id: [String]) {{ proteinsAmongList(ids: $id) {{ {_FIELDS} }} }}",
     "ancestors": "query($id: String!) { termById(id: $id) { id name ancestorsList { id name } } }",
     "descendants": """query($id: String!) { termById(id: $id) {
         descendantCount descendantsList(first: 500) { id name } } }""",
@@ -53,7 +53,9 @@ def load_tables(database: Database) -> None:
             "terms": [(t.id, format_term_id(t.id), t.name, t.aspect.name) for t in terms.values()],
             "edges": [(t, up) for t in terms for up in ontology.ancestors(t, PROPAGATION, 1)],
             "aliases": [(given, term.id) for given, term in ontology.current.items()],
-            "sequences": list(sql.execute("SELECT id, encode(sha256, 'hex'), length FROM sequences")),
+            "sequences": list(
+                sql.execute("SELECT id, encode(sha256, 'hex'), length FROM sequences")
+            ),
             "predictions": [
                 (sequence, rank, term.id, score)
                 for sequence, packed in sql.execute("SELECT sequence_id, packed FROM predictions")
@@ -79,7 +81,9 @@ def served(database: Database, work: Path) -> AbstractContextManager[int]:
     folder, port = work / "npm", free_port()
     program = folder / "node_modules/.bin/postgraphile"
     if not program.exists():
-        subprocess.run(["npm", "install", "--prefix", folder, f"postgraphile@{VERSION}"], check=True)
+        subprocess.run(
+            ["npm", "install", "--prefix", folder, f"postgraphile@{VERSION}"], check=True
+        )
     given = psycopg.conninfo.conninfo_to_dict(database.conninfo())
     options = {"host": given["host"], "options": "-c jit=off"}
     url = f"postgres://{given['user']}@localhost/{given['dbname']}?{urlencode(options)}"

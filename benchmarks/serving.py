@@ -47,7 +47,7 @@ def column(database: Database, query: str) -> list[Any]:
 
 
 def load_predicted_starter(database: Database, home: Path, work: Path) -> None:
-    """The starter data, with predictions by WORK/starter.model, which is trained if it is missing."""
+    """The starter data, with predictions by WORK/starter.model, trained here if it is missing."""
     list(load_starter(database))
     with database.snapshot() as connection:
         has_model = bool(models.manifests(connection))

@@ -92,8 +92,8 @@ def _serve(
     from protlore.api.server import run_server
 
     def announce(url: str) -> None:
-        print(f"\nProtlore's pages are at {url}")
-        print(f"It is serving at {url}graphql (Ctrl-C stops it). Try:\n")
+        print(f"\nProtlore is serving at {url}graphql (Ctrl-C stops it).")
+        print(f"Open {url} in a browser, or try:\n")
         print(f"  {example_request(f'{url}graphql')}\n", flush=True)
 
     database.limit_statements(limits.STATEMENT_SECONDS)

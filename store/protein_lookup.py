@@ -39,7 +39,7 @@ _COLUMNS = """
 def matching(
     connection: Connection, ids: Sequence[str], proteome_id: int | None
 ) -> dict[str, list[Protein]]:
-    """The protein that each id names, if any."""
+    """The protein that each id names, or else those that it is a secondary accession of."""
     query = f"""
         SELECT {_COLUMNS} FROM proteins p
         WHERE {in_scope(proteome_id)} AND p.accession = ANY(%(ids)b)
@@ -50,7 +50,11 @@ def matching(
             WHERE {in_scope(proteome_id)} AND p.uniprot = ANY(%(ids)b) ORDER BY 1
         """
     find = finder(_read(connection, query, {"ids": list({*ids, *map(reference_id, ids)})}))
-    return {given: [protein] for given in ids if (protein := find(given))}
+    found = {given: [protein] for given in ids if (protein := find(given))}
+    if unknown := {given: reference_id(given) for given in ids if given not in found}:
+        heirs = _by_secondary(connection, list(unknown.values()), proteome_id)
+        found |= {given: heirs[own] for given, own in unknown.items() if own in heirs}
+    return found
 
 
 def by_ids(
@@ -82,6 +86,20 @@ def existing(connection: Connection, row_ids: Collection[int]) -> NDArray[np.int
     query = "SELECT ARRAY(SELECT id FROM proteins WHERE id = ANY(%s::bigint[]) ORDER BY id)"
     ((found,),) = driver(connection).execute(query, [int_array(row_ids)], binary=True)
     return np.array(found, np.int64)
+
+
+def _by_secondary(
+    connection: Connection, accessions: list[str], proteome_id: int | None
+) -> dict[str, list[Protein]]:
+    query = f"""
+        SELECT DISTINCT s.accession, {_COLUMNS}
+        FROM secondary_accessions s JOIN proteins p ON p.id = s.protein_id
+        WHERE {in_scope(proteome_id)} AND s.accession = ANY(%b) ORDER BY p.accession
+    """
+    found: dict[str, list[Protein]] = {}
+    for accession, *row in driver(connection).execute(query, [accessions], binary=True):
+        found.setdefault(accession, []).append(Protein(*row))
+    return found
 
 
 def _read(connection: Connection, query: str, parameters: dict[str, Any]) -> list[Protein]:

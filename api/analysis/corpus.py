@@ -1,9 +1,7 @@
 """Reads the proteins that an analysis runs on, and their terms."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Hashable, Sequence
-from typing import Any, NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from protlore import labels
 from protlore.api.analysis.inputs import check_length, computed, proteome_id
@@ -17,10 +15,8 @@ from protlore.store.predicted_labels import Choice
 
 LISTED_PROTEINS = 100_000
 
-Result = TypeVar("Result")
 
 _POPULATION_COST, _PROTEINS_PER_OBJECT, _DEAREST_POPULATION = 10_000, 5, 200_000
-_begun: WeakKeyDictionary[Context, dict[Hashable, asyncio.Future[Any]]] = WeakKeyDictionary()
 
 
 class Corpus(NamedTuple):
@@ -71,17 +67,6 @@ async def weighed_corpus(
     corpus = await corpus_of(context, population, basis)
     await computed(context, lambda: corpus.labels.information)
     return corpus
-
-
-async def once(
-    context: Context, read: Callable[..., Awaitable[Result]], *arguments: Hashable
-) -> Result:
-    """read(context, *arguments), run and paid for once however many fields of a reply need it."""
-    begun, key = _begun.setdefault(context, {}), (context.release, read, arguments)
-    if key not in begun:
-        begun[key] = asyncio.ensure_future(read(context, *arguments))
-    result: Result = await begun[key]
-    return result
 
 
 def _cost(population: Population) -> int:

@@ -10,7 +10,7 @@ import strawberry
 
 from protlore import labels
 from protlore.api.analysis.basis import BasisChoice, MinScore, checked_basis, checked_prediction
-from protlore.api.analysis.corpus import once, population_of, weighed_corpus
+from protlore.api.analysis.corpus import population_of, weighed_corpus
 from protlore.api.analysis.inputs import ProteomeName, SlimName, SlimTerms, Taxon, slim_of
 from protlore.api.arguments import View
 from protlore.api.context import Context, Info
@@ -45,7 +45,7 @@ class TermAnalyses:
     ) -> float | None:
         from protlore.api.analysis.similarity import or_null
 
-        corpus, _ = await once(info.context, weighed_corpus, proteome, taxon, checked_basis(basis))
+        corpus, _ = await info.context.once(weighed_corpus, proteome, taxon, checked_basis(basis))
         return or_null(corpus.information[corpus.columns.of([cast("Term", self).term.id])[0]])
 
     @strawberry.field(description="The terms of a slim that it is or lies below, by id.")
@@ -141,7 +141,7 @@ async def _mapped(
     from protlore.api.terms import Term
 
     context.spend(1 + len(terms or ()) // _SLIM_TERMS_PER_OBJECT)
-    slim = await once(context, slim_of, name, None if terms is None else tuple(terms))
+    slim = await context.once(slim_of, name, None if terms is None else tuple(terms))
     found = slim_terms(
         context.release.ontology, term_ids, slim, specific=view is View.MOST_SPECIFIC
     )

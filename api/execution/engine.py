@@ -10,7 +10,7 @@ import strawberry
 from graphql import GraphQLError, OperationType, get_operation_ast, get_variable_values
 
 from protlore import limits
-from protlore.api.context import Context, OutdatedError
+from protlore.api.context import Context
 from protlore.api.execution.cost import estimate
 from protlore.api.execution.documents import Document, RequestError, read_document
 from protlore.api.execution.executor import Execution, ResolverInfo, Row
@@ -18,7 +18,8 @@ from protlore.api.execution.fields import schema_field
 from protlore.api.execution.nulls import Nulls
 from protlore.api.execution.plans import Bound, Plan, Step
 from protlore.api.execution.replies import Reply
-from protlore.api.readers import Resources
+from protlore.api.resources import Access, Resources
+from protlore.api.snapshot import AccessError
 from protlore.errors import LimitError
 from protlore.kept import Kept
 
@@ -71,10 +72,11 @@ class Engine:
         try:
             if plan.kind is OperationType.SUBSCRIPTION:
                 raise GraphQLError("A subscription needs a WebSocket. Else query `job` again.")
-            try:
-                return await self._run(resources, operation, plan.needs_snapshot or operation.heavy)
-            except OutdatedError:
-                return await self._run(resources, operation, True)
+            alone = operation.heavy or plan.kind is OperationType.MUTATION
+            access = Access.OWN if alone else plan.access
+            while (reply := await self._run(resources, operation, access)) is None:
+                access = Access(access + 1)
+            return reply
         except Exception as error:
             return _refusal(error)
 
@@ -83,7 +85,7 @@ class Engine:
         if operation.plan.kind is not OperationType.SUBSCRIPTION:
             yield await self.run(resources, operation)
             return
-        context = Context(resources, heavy=operation.heavy)
+        context = Context(resources, Access.OWN, heavy=operation.heavy)
         info, steps = ResolverInfo(context, self._schema), operation.plan.steps
         try:
             arguments = operation.bound.get(steps[0], steps[0].arguments)
@@ -94,13 +96,13 @@ class Engine:
                 async for event in events:
                     execution = Execution(info, operation.bound)
                     data = await execution.complete(steps[0], event)
-                    context.forget()  # A slow reader of the socket must not hold a snapshot.
+                    context.stop()  # A slow reader of the socket must not hold a snapshot.
                     yield await _reply(execution, steps, data)
         except Exception as error:
-            context.close()
+            context.stop()
             yield _refusal(error)
         finally:
-            context.close()
+            context.stop()
 
     def _operation(self, document: Document, request: Request) -> Operation:
         node = get_operation_ast(document.tree, request.operation_name)
@@ -127,18 +129,22 @@ class Engine:
             )
         return Operation(plan, bound, cost > _HEAVY_COST)
 
-    async def _run(self, resources: Resources, operation: Operation, snapshot: bool) -> Reply:
-        plan, context = operation.plan, Context(resources, heavy=operation.heavy)
+    async def _run(
+        self, resources: Resources, operation: Operation, access: Access
+    ) -> Reply | None:
+        """None if it must run again with more access."""
+        plan, context = operation.plan, Context(resources, access, heavy=operation.heavy)
         execution = Execution(ResolverInfo(context, self._schema), operation.bound)
         try:
+            await context.start()
             if plan.kind is OperationType.MUTATION:
-                await context.start(snapshot=True)
                 return await _in_turn(execution, plan.steps)
-            await context.start(snapshot=snapshot)
             data = await execution.run(plan.steps)
-            plan.needs_snapshot = context.has_read
+        except AccessError:
+            return None
         finally:
-            context.close()
+            context.stop()
+        plan.access = context.needed
         return await _reply(execution, plan.steps, data)
 
 

@@ -16,8 +16,9 @@ from typing import Any
 from graphql import GRAPHQL_MAX_INT, GRAPHQL_MIN_INT, GraphQLEnumType, GraphQLSchema
 
 from protlore import limits
-from protlore.api.context import Context, OutdatedError, OverspentError
+from protlore.api.context import Context, OverspentError
 from protlore.api.execution.plans import Bound, Step
+from protlore.api.snapshot import AccessError
 
 Column = list[Any]
 Row = dict[str, Any]
@@ -128,6 +129,7 @@ class Execution:
             self._context.proceed()
             await _any_done(waiting)
             self._context.hold()
+            self._context.check_time()
             self._turn_ends = perf_counter() + _TURN_SECONDS
             for future in [future for future in waiting if future.done()]:
                 for resolver in waiting[future]:
@@ -195,7 +197,7 @@ class Execution:
 
 def _kept(error: Exception) -> Exception:
     """A field's failure stays in its place, unless it ends the operation."""
-    if isinstance(error, OverspentError | OutdatedError):
+    if isinstance(error, OverspentError | AccessError):
         raise error
     return error
 

@@ -26,6 +26,7 @@ from graphql.execution.values import VariableValues
 
 from protlore.api.execution.documents import Document
 from protlore.api.execution.fields import Arguments, SchemaField
+from protlore.api.resources import Access
 from protlore.errors import InputError
 
 Bound = dict["Step", Arguments | Exception]
@@ -57,8 +58,8 @@ class Plan:
         variables: VariableValues,
     ) -> None:
         self.kind = operation.operation
-        self.needs_snapshot = False
-        """Whether it read the store when it last ran."""
+        self.access = Access.LOOKUPS
+        """What it needed when it last ran."""
         self.nbytes = document.nbytes
         self._fragments, self._field_of = document.fragments, field_of
         self._variable_steps: list[Step] = []

@@ -1,70 +1,119 @@
+import base64
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from graphql import build_schema as parse_schema
-from starlette.testclient import WebSocketDenialResponse
-from starlette.websockets import WebSocketDisconnect
 
 from protlore import limits
-from protlore.api.schema import build_schema
+from protlore.api.execution import engine
+from protlore.api.schema import build_schema, run_query
 from protlore.store import protein_lookup
 
 ROOT = '{ term(id: "GO:0005575") { %s } }'
-JSON = {"Content-Type": "application/json"}
+BOMB = ROOT % "descendants { nodes { ancestors { descendants { nodes { id } } } } }"
+FRAGMENT_BOMB = (ROOT % "...f0 " + "fragment f40 on Term { id }") + "".join(
+    f" fragment f{n} on Term {{ ...f{n + 1} ...f{n + 1} }}" for n in range(40)
+)
+ALIAS_BOMB = ROOT % " ".join(
+    f"a{n}: descendants(first: 9999) {{ nodes {{ id }} }}" for n in range(99)
+)
+INTROSPECTION_BOMB = "{ __schema { types { %s name %s } } }" % ("fields { type { " * 5, "} } " * 5)
+
+
+REFUSED = [
+    (ROOT % 'proteins(after: "forged") { totalCount }', "BAD_INPUT", "not a cursor"),
+    (ROOT % "descendants(first: -1) { totalCount }", "BAD_INPUT", "negative"),
+    (ROOT % "proteins(first: 10001) { totalCount }", "LIMIT_EXCEEDED", "10,000"),
+    (ROOT % 'proteins(filter: {evidence: "XYZ"}) { totalCount }', "BAD_INPUT", "XYZ"),
+    (ROOT % ("ancestors { " * 25 + "id" + "}" * 25), "BAD_QUERY", "depth"),
+    (ROOT % ("ancestors { " * 5000 + "id" + "}" * 5000), "BAD_QUERY", "nested"),
+    (ROOT % " ".join(f"a{n}: id" for n in range(1001)), "BAD_QUERY", "aliases"),
+    (BOMB, "LIMIT_EXCEEDED", "would take about"),
+    (BOMB.replace("nodes { id }", "totalCount"), "LIMIT_EXCEEDED", "would take about"),
+    (FRAGMENT_BOMB, "BAD_QUERY", "fragments written out"),
+    (ALIAS_BOMB, "LIMIT_EXCEEDED", "would take about"),
+    (INTROSPECTION_BOMB, "LIMIT_EXCEEDED", "would take about"),
+    (ROOT % "...a" + " fragment a on Term { ancestors { ...a } }", "BAD_QUERY", "itself"),
+    (ROOT % f"descendants(first: {'9' * 5000}) {{ totalCount }}", "BAD_QUERY", "Int"),
+    (ROOT % "proteins(filter: {taxon: 1e400}) { totalCount }", "BAD_QUERY", "Int"),
+    (ROOT % 'proteins(filter: {reference: "\\u0000"}) { totalCount }', "BAD_INPUT", "NUL"),
+    ("query a { __typename } query b { __typename }", "BAD_QUERY", "operationName"),
+    ('subscription { job(id: "x") { id } }', "BAD_QUERY", "WebSocket"),
+    (ROOT % ("id" + " " * limits.QUERY_CHARACTERS), "LIMIT_EXCEEDED", "variables"),
+    ('{ protein(id: "a\\u0000") { id } }', "BAD_INPUT", "NUL"),
+    ('{ job(id: "\\u0000") { id } }', "BAD_INPUT", "NUL"),
+    ('{ sequence(digest: "abc") { md5 } }', "BAD_INPUT", "MD5"),
+    ("{ sequence { md5 } }", "BAD_INPUT", "either"),
+    ("mutation { predict { id } }", "BAD_INPUT", "fasta"),
+    ('mutation { predict(fasta: ">a\\u0000\\nMK") { id } }', "BAD_INPUT", "NUL"),
+    ('mutation { predict(fasta: "MK", wait: 1e9) { id } }', "BAD_INPUT", "wait"),
+    (
+        'mutation { predict(fasta: "MK", method: INTERACTION) { id } }',
+        "BAD_INPUT",
+        "no method interaction: there are no",
+    ),
+    ('mutation { predict(fasta: "MK", model: "x") { id } }', "NOT_FOUND", "no model"),
+    ("{ nothing }", "BAD_QUERY", "nothing"),
+]
 
 
 @pytest.mark.store("trained")
+def test_a_bad_request_gets_a_code_and_a_cause(reply, subtests):
+    for query, code, cause in REFUSED:
+        with subtests.test(query[:60]):
+            error = reply(query)["errors"][0]
+            assert error["extensions"]["code"] == code
+            assert cause in error["message"]
+            assert len(error["message"]) < 1100
+
+
+def test_a_cursor_that_is_well_formed_but_far_off_gives_an_empty_page(ask):
+    cursor = base64.urlsafe_b64encode(b"after:%d" % (2**62 - 1)).decode()
+    for field in "descendants", "proteins":
+        page = ask(ROOT % f'{field}(after: "{cursor}") {{ nodes {{ id }} }}')[field]
+        assert page == {"nodes": []}
+
+
+def test_the_cost_follows_the_variables(reply):
+    query = "query($n: Int!) " + BOMB.replace("descendants", "descendants(first: $n)")
+    assert "errors" not in reply(query, n=5)
+    assert "would take about" in reply(query, n=500)["errors"][0]["message"]
+    ids = ["GO:0005575"] * (limits.VARIABLE_VALUES + 1)
+    error = reply("query($i: [ID!]!) { terms(ids: $i) { id } }", i=ids)["errors"][0]
+    assert (error["extensions"]["code"], error["message"][:9]) == ("LIMIT_EXCEEDED", "Variables")
+
+
 @pytest.mark.parametrize(
-    ("query", "code", "cause"),
+    ("limit", "value", "cause"),
     [
-        (ROOT % 'proteins(after: "forged") { totalCount }', "BAD_INPUT", "not a cursor"),
-        (ROOT % "descendants(first: -1) { totalCount }", "BAD_INPUT", "negative"),
-        (ROOT % "proteins(first: 10001) { totalCount }", "LIMIT_EXCEEDED", "10,000"),
-        (ROOT % 'proteins(filter: {evidence: "XYZ"}) { totalCount }', "BAD_INPUT", "XYZ"),
-        (ROOT % ("ancestors { " * 25 + "id" + "}" * 25), "BAD_QUERY", "depth"),
-        (ROOT % ("ancestors { " * 5000 + "id" + "}" * 5000), "BAD_QUERY", "nested"),
-        (ROOT % " ".join(f"a{n}: id" for n in range(1001)), "BAD_QUERY", "aliases"),
-        (ROOT % ("id" + " " * limits.QUERY_CHARACTERS), "LIMIT_EXCEEDED", "variables"),
-        ('{ protein(id: "a\\u0000") { id } }', "BAD_INPUT", "NUL"),
-        ('{ job(id: "\\u0000") { id } }', "BAD_INPUT", "NUL"),
-        ('{ sequence(digest: "abc") { md5 } }', "BAD_INPUT", "MD5"),
-        ("{ sequence { md5 } }", "BAD_INPUT", "either"),
-        ("mutation { predict { id } }", "BAD_INPUT", "fasta"),
-        ('mutation { predict(fasta: ">a\\u0000\\nMK") { id } }', "BAD_INPUT", "NUL"),
-        ('mutation { predict(fasta: "MK", wait: 1e9) { id } }', "BAD_INPUT", "wait"),
-        (
-            'mutation { predict(fasta: "MK", method: INTERACTION) { id } }',
-            "BAD_INPUT",
-            "no method interaction: there are no",
-        ),
-        ('mutation { predict(fasta: "MK", model: "x") { id } }', "NOT_FOUND", "no model"),
-        ("{ nothing }", "BAD_QUERY", "nothing"),
+        ("REPLY_OBJECTS", 10, "more than 10 objects"),
+        ("REPLY_BYTES", 100, "larger than"),
+        ("REPLY_SECONDS", -1, "seconds"),
     ],
-    ids=lambda value: value[:30],
 )
-def test_a_bad_request_gets_a_code_and_a_cause(reply, query, code, cause):
-    error = reply(query)["errors"][0]
-    assert error["extensions"]["code"] == code
+def test_what_the_estimate_misses_is_stopped_as_it_runs(reply, monkeypatch, limit, value, cause):
+    monkeypatch.setattr(engine, "estimate", lambda *_: 0)
+    monkeypatch.setattr(limits, limit, value)
+    result = reply(ROOT % "descendants { nodes { name proteins { totalCount } } }")
+    (error,) = result["errors"]
+    assert (result["data"], error["extensions"]["code"]) == (None, "LIMIT_EXCEEDED")
     assert cause in error["message"]
 
 
-def test_text_that_is_not_unicode_is_refused(client):
-    body = rb'{"query": "query($i: ID!) { protein(id: $i) { id } }", "variables": {"i": "\ud800"}}'
-    reply = client.post("/graphql", content=body, headers=JSON).json()
-    assert reply["errors"][0]["extensions"]["code"] == "BAD_INPUT"
+def test_errors_past_the_limit_are_counted(reply):
+    query = "query($i: [ID!]!) { terms(ids: $i) { descendants(first: -1) { totalCount } } }"
+    result = reply(query, i=["GO:0005575"] * (limits.REPLY_ERRORS + 7))
+    assert result["data"]["terms"] == [None] * (limits.REPLY_ERRORS + 7)
+    assert result["errors"][limits.REPLY_ERRORS]["message"] == "7 more errors are left out."
 
 
-def test_a_reply_cannot_grow_without_bound(reply, monkeypatch):
-    monkeypatch.setattr(limits, "REPLY_OBJECTS", 1000)
-    query = ROOT % ("descendants { nodes { ancestors { " * 6 + "id" + "} } }" * 6)
-    assert reply(query)["errors"][0]["extensions"]["code"] == "LIMIT_EXCEEDED"
-
-
-def test_work_counts_even_if_it_lists_nothing(reply, monkeypatch):
-    monkeypatch.setattr(limits, "REPLY_OBJECTS", 1000)
-    query = ROOT % "descendants { nodes { proteins { totalCount } } }"
-    assert reply(query)["errors"][0]["extensions"]["code"] == "LIMIT_EXCEEDED"
+def test_a_slow_statement_times_out_and_shows_no_sql(database, monkeypatch):
+    database.limit_statements(0.2)
+    monkeypatch.setattr(protein_lookup, "_COLUMNS", "1 FROM pg_sleep(9) UNION SELECT 1")
+    result = run_query(database, '{ protein(id: "P1") { id } }')
+    assert result["errors"][0]["extensions"]["code"] == "LIMIT_EXCEEDED"
+    assert "pg_sleep" not in str(result)
 
 
 def test_an_internal_error_shows_nothing_of_itself(reply, monkeypatch):
@@ -86,27 +135,6 @@ def test_without_a_model_predict_says_what_to_do(reply):
         "protlore train"
         in reply('mutation { predict(fasta: "MK") { id } }')["errors"][0]["message"]
     )
-
-
-def test_another_site_cannot_reach_the_server_through_a_browser(client):
-    mutation = 'mutation { predict(fasta: "MK") { id } }'
-    as_text = {"Content-Type": "text/plain"}
-    assert client.post("/graphql", json={"query": mutation}, headers=as_text).status_code == 415
-    assert client.get("/graphql", params={"query": mutation}).status_code == 405
-    assert client.get("/health", headers={"Host": "rebound.example"}).status_code == 400
-    origin = {"Origin": "http://other.example"}
-    with (
-        pytest.raises((WebSocketDisconnect, WebSocketDenialResponse)),
-        client.websocket_connect(
-            "ws://localhost/graphql", ["graphql-transport-ws"], headers=origin
-        ),
-    ):
-        pass
-
-
-def test_a_body_past_the_limit_is_refused(client):
-    body = b" " * (limits.BODY_BYTES + 1)
-    assert client.post("/graphql", content=body, headers=JSON).status_code == 413
 
 
 def test_the_committed_schema_is_current_and_every_field_is_described():

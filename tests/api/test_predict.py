@@ -1,6 +1,7 @@
 import pytest
 
 from protlore.model.train import train
+from protlore.store import taxa
 from tests.world import TINY, fasta, ids, load_annotations, member, write
 
 pytestmark = pytest.mark.store("trained")
@@ -95,6 +96,25 @@ def test_predictions_and_annotations_never_mix(ask, predicted, database, tmp_pat
     protein = ask('{ protein(id: "P00001") { terms { id } prediction { terms { term { id } } } } }')
     predicted_ids = {scored["term"]["id"] for scored in protein["prediction"]["terms"]}
     assert set(ids(protein["terms"])) - predicted_ids == {"GO:0005634"}
+
+
+def test_terms_that_the_taxon_rules_out_give_way_to_their_parents(ask, predicted, monkeypatch):
+    def ruled_out(connection, release, taxon):
+        return frozenset({16301} if taxon == 9606 else ())
+
+    monkeypatch.setattr(taxa, "ruled_out", ruled_out)
+    fields = "terms(aspect: MOLECULAR_FUNCTION) { term { id } }"
+    job = predicted(f=NEW, a=["P00001"])["id"]
+    results = ask(
+        f'{{ job(id: "{job}") {{ results {{ nodes {{ prediction {{ {fields} }} }} }} }} }}'
+    )
+    unknown, stored = (node["prediction"] for node in results["results"]["nodes"])
+    kinase, parent = ({"terms": [{"term": {"id": f"GO:00{n}"}}]} for n in (16301, 16772))
+    assert unknown == lookup(ask, fields) == lookup(ask, fields, "(taxon: 2)") == kinase
+    assert stored == lookup(ask, fields, "(taxon: 9606)") == parent
+    assert (
+        ask(f'{{ protein(id: "P00001") {{ prediction {{ {fields} }} }} }}')["prediction"] == parent
+    )
 
 
 def test_a_subscription_follows_a_job_to_its_end(ask, client, worker):

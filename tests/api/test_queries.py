@@ -3,6 +3,9 @@ import hashlib
 import psycopg
 import pytest
 
+from protlore.api.execution import executor
+from protlore.ingest.load import Load
+from protlore.ingest.proteins import ingest_proteins
 from tests import world
 from tests.world import MEMBERS, ids, load_annotations, write
 
@@ -98,12 +101,15 @@ def test_a_sequence_is_found_by_residues_or_either_digest(ask):
     assert found == [expected, None, expected]
 
 
-def test_one_and_a_hundred_proteins_cost_the_same_statements(ask, worker, monkeypatch):
-    accessions = [accession for accession, _, _ in world.reference_proteins()[:100]]
+def test_the_statements_do_not_grow_with_the_proteins(ask, reply, worker, monkeypatch):
+    accessions = [accession for accession, _, _ in world.reference_proteins()]
     ask("mutation($a: [ID!]) { predict(accessions: $a) { id } }", a=accessions)
     worker.drain()
-    query = """query($ids: [ID!]!) { proteins(ids: $ids) { terms { id ancestors { id } }
-        annotations { conflicting } sequence { residues } prediction { terms { score } } } }"""
+    fields = """terms { id ancestors { id } } termEvidence { evidence } features { start }
+        annotations(filter: {taxon: 9606}) { conflicting protein { id } } sequence { residues }
+        prediction { terms { motifs { start } components { proteins } } }"""
+    listed = f"query($ids: [ID!]!) {{ proteins(ids: $ids) {{ {fields} }} }}"
+    aliased = " ".join(f'{a}: protein(id: "{a}") {{ ...all }}' for a in accessions)
     statements, execute = [], psycopg.Cursor.execute
 
     def noted(cursor, statement, *arguments, **options):
@@ -111,8 +117,47 @@ def test_one_and_a_hundred_proteins_cost_the_same_statements(ask, worker, monkey
             statements.append(statement)
         return execute(cursor, statement, *arguments, **options)
 
+    def count(query, **variables):
+        statements.clear()
+        assert "errors" not in reply(query, **variables)
+        return len(statements)
+
+    assert all(protein["prediction"] for protein in ask(listed, ids=accessions))
     monkeypatch.setattr(psycopg.Cursor, "execute", noted)
-    ask(query, ids=accessions[:1])
-    for_one = len(statements)
-    assert all(protein["prediction"] for protein in ask(query, ids=accessions))
-    assert 0 < for_one == len(statements) - for_one
+    monkeypatch.setattr(executor, "_TURN_SECONDS", 0)  # Pauses must not split a batch.
+    assert 0 < count(listed, ids=accessions[:1]) == count(listed, ids=accessions)
+    assert count(f"{{ {aliased} }} fragment all on Protein {{ {fields} }}") == count(
+        listed, ids=accessions[:1]
+    )
+    assert count('{ term(id: "GO:0016301") { ancestors { name } } }') == 0
+
+
+def test_a_secondary_accession_finds_its_protein_or_names_the_candidates(reply, database, tmp_path):
+    def entry(*accessions):
+        return (
+            f"ID   X_TEST   Reviewed;   4 AA.\nAC   {'; '.join(accessions)};\n"
+            "SQ   SEQUENCE   4 AA;\n     MKVL\n//\n"
+        )
+
+    entries = entry("Q11111", "Q00001", "Q00002", "P00001") + entry("Q22222", "Q00002")
+    ingest_proteins(database, Load(write(tmp_path / "entries.dat", entries)))
+    result = reply('{ proteins(ids: ["q00001", "Q00002", "P00001"]) { id } }')
+    assert result["data"]["proteins"] == [{"id": "Q11111"}, None, {"id": "P00001"}]
+    (error,) = result["errors"]
+    assert (error["path"], error["extensions"]["code"]) == (["proteins", 1], "BAD_INPUT")
+    assert "Q11111, Q22222" in error["message"]
+
+
+def test_the_summary_and_proteomes_follow_the_loads(ask, database, tmp_path):
+    summary = "{ summary { terms referenceProteins annotations sources { kind proteome stored } } }"
+    before = ask(summary)
+    assert (before["referenceProteins"], before["annotations"]) == (4 * MEMBERS, 11 * MEMBERS)
+    assert ask("{ proteomes { name } }") == []
+    fasta = write(tmp_path / "p.faa", world.fasta(t1="MKV", t2="MKVL", t3="MKVLA"))
+    genes = write(tmp_path / "genes.tsv", "t1\tg1\nt2\tg1\n")
+    ingest_proteins(database, Load(fasta, proteome="mine"), gene_map=genes)
+    source = {"kind": "proteins", "proteome": "mine", "stored": 3}
+    assert ask(summary) == before | {"sources": [*before["sources"], source]}
+    (mine,) = ask("{ proteomes { proteinCount geneCount proteins { nodes { locus } } } }")
+    assert (mine["proteinCount"], mine["geneCount"]) == (3, 2)
+    assert [protein["locus"] for protein in mine["proteins"]["nodes"]] == ["g1", "g1", None]

@@ -1,4 +1,4 @@
-"""What all operations of a process share: sessions of the store, and its release in memory."""
+"""A server's sessions of the store: opened when needed, lent out, and kept for the next use."""
 
 import asyncio
 from collections.abc import Callable
@@ -19,28 +19,24 @@ HEAVY_SNAPSHOTS = 4
 _LINGER_SECONDS = 0.01
 
 
-class Resources:
-    def __init__(self, database: Database) -> None:
-        self.database = database
-        self.releases = ReleaseCache()
+class Sessions:
+    def __init__(self, database: Database, releases: ReleaseCache) -> None:
+        self._database, self._releases = database, releases
         self._threads = ThreadPoolExecutor(SNAPSHOTS + 1, "reader")
         self._places = asyncio.Semaphore(SNAPSHOTS)
         self._heavy_places = asyncio.Semaphore(HEAVY_SNAPSHOTS)
         self._open: set[Session] = set()
         self._idle: list[Session] = []
-        self._next_check: asyncio.Future[Release] | None = None
-        self._checker: asyncio.Task[None] | None = None
         self._tidier: asyncio.Task[None] | None = None
 
     def on_thread(self, call: Callable[..., Result], *arguments: object) -> asyncio.Future[Result]:
         return asyncio.get_running_loop().run_in_executor(self._threads, call, *arguments)
 
-    async def current(self) -> Release:
-        """The release as of a moment after this call. Those who ask together share one check."""
-        if self._next_check is None:
-            self._next_check = asyncio.get_running_loop().create_future()
-            self._checker = self._checker or asyncio.create_task(self._check())
-        return await asyncio.shield(self._next_check)
+    async def check(self) -> Release:
+        """The release that the store has now."""
+        session, release = await self._begin(snapshot=False)
+        self._shelve(session)
+        return release
 
     async def take(self, *, heavy: bool) -> tuple[Session, Release]:
         """A new snapshot, and its release. Pass the session to `give_back` afterwards."""
@@ -60,39 +56,27 @@ class Resources:
     async def close(self) -> None:
         if self._tidier:
             self._tidier.cancel()
-        await asyncio.gather(*filter(None, [self._tidier, self._checker]), return_exceptions=True)
+            await asyncio.wait([self._tidier])
         await asyncio.to_thread(self._threads.shutdown)
         for session in list(self._open):
             self._drop(session)
-
-    async def _check(self) -> None:
-        while answer := self._next_check:
-            self._next_check = None
-            try:
-                session, release = await self._begin(snapshot=False)
-            except Exception as error:
-                answer.set_exception(error)
-            else:
-                self._shelve(session)
-                answer.set_result(release)
-        self._checker = None
 
     async def _begin(self, *, snapshot: bool) -> tuple[Session, Release]:
         while self._idle:
             with suppress(StoreError):  # The server may have restarted since it was last used.
                 return await self._begin_on(self._idle.pop(), snapshot)
-        session = await self.on_thread(Session, self.database)
+        session = await self.on_thread(Session, self._database)
         self._open.add(session)
         return await self._begin_on(session, snapshot)
 
     async def _begin_on(self, session: Session, snapshot: bool) -> tuple[Session, Release]:
         try:
-            stamp, release = await session.stamp(snapshot=snapshot), self.releases.latest
+            stamp, release = await session.stamp(snapshot=snapshot), self._releases.latest
             if release and release.stamp == stamp:
                 return session, release
             if not snapshot:
                 await session.stamp(snapshot=True)
-            return session, await self.on_thread(session.run, self.releases.read_in_full)
+            return session, await self.on_thread(session.run, self._releases.read_in_full)
         except Exception:
             self._drop(session)
             raise

@@ -1,0 +1,71 @@
+"""What all operations of a process share, and how each gets its view of the store."""
+
+import asyncio
+from enum import IntEnum
+
+from protlore.api.sessions import Sessions
+from protlore.api.snapshot import Snapshot
+from protlore.store.database import Database
+from protlore.store.release import Release, ReleaseCache
+
+
+class Access(IntEnum):
+    """How much of the database an operation needs. Each is dearer than the one before."""
+
+    MEMORY = 0
+    """Only the release."""
+    LOOKUPS = 1
+    """Quick look-ups, which can be made together with those of other operations."""
+    OWN = 2
+    """A snapshot to itself."""
+
+
+class Resources:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.releases = ReleaseCache()
+        self._sessions = Sessions(database, self.releases)
+        self._waiting: dict[Access, list[asyncio.Future[Snapshot]]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def current(self) -> Release:
+        return (await self.snapshot(Access.MEMORY)).release
+
+    async def snapshot(self, access: Access, *, heavy: bool = False) -> Snapshot:
+        """Of a moment after this call. Those who ask together share one, unless it is their own."""
+        if access is Access.OWN:
+            return await Snapshot.take(self._sessions, heavy=heavy)
+        if access not in self._waiting:
+            self._waiting[access] = []
+            self._tasks.add(task := asyncio.create_task(self._serve(access)))
+            task.add_done_callback(self._tasks.discard)
+        self._waiting[access].append(answer := asyncio.get_running_loop().create_future())
+        try:
+            return await answer
+        except asyncio.CancelledError:
+            if answer.done() and not answer.cancelled() and not answer.exception():
+                answer.result().leave()
+            raise
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._tasks)
+        await self._sessions.close()
+
+    async def _serve(self, access: Access) -> None:
+        while answers := self._waiting[access]:
+            self._waiting[access] = []
+            try:
+                if access is Access.MEMORY:
+                    snapshot = Snapshot(await self._sessions.check())
+                else:
+                    snapshot = await Snapshot.take(self._sessions, heavy=False)
+            except Exception as error:
+                for answer in answers:
+                    if not answer.done():
+                        answer.set_exception(error)
+            else:
+                for answer in answers:
+                    if not answer.done():
+                        answer.set_result(snapshot.joined())
+                snapshot.leave()
+        del self._waiting[access]
