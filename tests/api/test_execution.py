@@ -205,6 +205,7 @@ def test_nulls_and_errors_land_where_the_stock_executor_puts_them(database, capl
 
 
 @pytest.mark.store("inga")
+@pytest.mark.filterwarnings("ignore:coroutine .(GraphQLCoreConverter|Executor).* never awaited")
 def test_the_api_gives_the_stock_executor_s_replies(database, ask, worker, caplog):
     caplog.set_level("CRITICAL", "strawberry")
     accessions = [world.accession(family, 1) for family in range(4)]
