@@ -1,7 +1,5 @@
 """Models and their predictions."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import Annotated
 
 import strawberry
@@ -72,7 +70,6 @@ class ScoredTerm:
     term: Term = strawberry.field(description="The term.")
     score: float = strawberry.field(description="From 0.01 to 1, and never above a parent's.")
     prediction: strawberry.Private["Prediction"]
-    component_scores: strawberry.Private[Callable[[], dict[Method, dict[int, int]]]]
 
     @strawberry.field(
         description="The stretches that drove the network's score, best first; none if the term "
@@ -90,12 +87,16 @@ class ScoredTerm:
         return [Motif(**motif._asdict()) for motif in info.context.counted(found)]
 
     @strawberry.field(description="The scores that went into it.", metadata={"items": 4})
-    def components(self) -> list[ComponentScore]:
+    def components(self, info: Info) -> list[ComponentScore]:
+        own = self.prediction
+        own.components = own.components or own.stored.component_scores(
+            info.context.release.ontology, own.method
+        )
         return [
             ComponentScore(
                 method=method, score=scores.get(self.term.term.id, 0) / SCALE, scored=self
             )
-            for method, scores in self.component_scores().items()
+            for method, scores in own.components.items()
         ]
 
 
@@ -119,6 +120,7 @@ class Prediction:
     target: strawberry.Private[Target]
     recipe: strawberry.Private[Recipe]
     ruled_out: strawberry.Private[frozenset[int]]
+    components: strawberry.Private[dict[Method, dict[int, int]] | None] = None
 
     @classmethod
     async def load(
@@ -176,15 +178,12 @@ class Prediction:
         thresholds = self.model.manifest.thresholds(self.method, min_score)
         if aspect:
             thresholds = {aspect: thresholds[aspect]}
-        scored = self.stored.terms(
+        ranked = self.stored.ranked(
             ontology, thresholds, specific=view is View.MOST_SPECIFIC, ruled_out=self.ruled_out
         )
-        components = cache(lambda: self.stored.component_scores(ontology, self.method))
         return [
-            ScoredTerm(
-                term=Term.of(term), score=score, prediction=self, component_scores=components
-            )
-            for term, score in info.context.counted(scored)
+            ScoredTerm(term=term, score=score / SCALE, prediction=self)
+            for term, score in zip(Term.all_of(info.context, ranked), ranked.values(), strict=True)
         ]
 
     @strawberry.field(description="One term, whatever the threshold. Null if it is not predicted.")

@@ -1,6 +1,7 @@
 """The two ways to list a protein's terms: with all ancestors, or only the most specific."""
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from operator import neg
 
 from protlore.ontology import Ontology
@@ -9,7 +10,7 @@ from protlore.ontology import Ontology
 def listed(ontology: Ontology, term_ids: Collection[int], *, specific: bool) -> list[int]:
     """Today's terms, unscored: those that no other implies, or all that they imply. Ascending."""
     if specific:
-        return sorted(most_specific(ontology, dict.fromkeys(term_ids, 1)))
+        return sorted(set(term_ids).difference(*map(_implied(ontology).__getitem__, term_ids)))
     return sorted(set[int]().union(*map(ontology.closure, term_ids)))
 
 
@@ -41,3 +42,18 @@ def most_specific(ontology: Ontology, scores: Mapping[int, int], margin: int = 0
             kept[term_id] = score
             to_beat |= dict.fromkeys(closure, score + margin)
     return kept
+
+
+class _Implied(dict[int, tuple[int, ...]]):
+    """The terms that each makes redundant. Of the terms on a cycle, the lowest id stays."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self._closure = ontology.closure
+
+    def __missing__(self, term_id: int) -> tuple[int, ...]:
+        closure = self._closure
+        above = (t for t in closure(term_id) if t > term_id or term_id not in closure(t))
+        return self.setdefault(term_id, tuple(above))
+
+
+_implied = lru_cache(1)(_Implied)

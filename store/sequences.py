@@ -8,7 +8,7 @@ from psycopg.errors import LockNotAvailable
 from sqlalchemy import Connection, text
 
 from protlore.sequence import ProteinSequence
-from protlore.store.database import driver
+from protlore.store.database import driver, int_array
 
 # In digest order, so that two writers of one batch each cannot wait for each other.
 _INSERT = """
@@ -35,8 +35,8 @@ _SELECT = """
     SELECT id, sha256, md5, length, EXISTS (SELECT FROM proteins WHERE sequence_id = s.id)
     FROM sequences s
 """
-_BY_ID = text(_SELECT + "WHERE id = ANY(:ids)")
-_BY_DIGEST = text(_SELECT + "WHERE sha256 = ANY(:digests) OR md5 = ANY(:digests) ORDER BY id DESC")
+_BY_ID = _SELECT + "WHERE id = ANY(%s::bigint[])"
+_BY_DIGEST = _SELECT + "WHERE sha256 = ANY(%b::bytea[]) OR md5 = ANY(%b::bytea[]) ORDER BY id DESC"
 
 
 def add(connection: Connection, sequences: Sequence[ProteinSequence]) -> list[int]:
@@ -61,13 +61,15 @@ def add(connection: Connection, sequences: Sequence[ProteinSequence]) -> list[in
 
 
 def by_ids(connection: Connection, ids: Sequence[int]) -> dict[int, StoredSequence]:
-    return {row.id: StoredSequence(*row) for row in connection.execute(_BY_ID, {"ids": list(ids)})}
+    rows = driver(connection).execute(_BY_ID, [int_array(ids)], binary=True).fetchall()
+    return {row.id: row for row in map(StoredSequence._make, rows)}
 
 
 def by_digests(connection: Connection, digests: Sequence[bytes]) -> dict[bytes, StoredSequence]:
     """By SHA-256 or MD5. Of two sequences with one MD5, the first stored is found."""
-    rows = connection.execute(_BY_DIGEST, {"digests": list(digests)})
-    return {digest: StoredSequence(*row) for row in rows for digest in (row.sha256, row.md5)}
+    by_kind = [[digest for digest in digests if len(digest) == size] for size in (32, 16)]
+    rows = driver(connection).execute(_BY_DIGEST, by_kind, binary=True).fetchall()
+    return {key: row for row in map(StoredSequence._make, rows) for key in (row.sha256, row.md5)}
 
 
 def residues(connection: Connection, ids: Collection[int]) -> dict[int, str]:

@@ -7,6 +7,7 @@ import psycopg
 import pytest
 import strawberry
 from sqlalchemy import text
+from sqlalchemy.exc import DataError
 
 from protlore.api import sessions
 from protlore.api.context import Info
@@ -153,3 +154,33 @@ def test_an_idle_server_holds_no_snapshot(ask, settings):
     with psycopg.connect(settings.database_url) as other:
         other.execute("SET lock_timeout = '30s'")
         assert other.execute("LOCK proteins, sources").statusmessage == "LOCK TABLE"
+
+
+def test_look_ups_that_come_together_share_a_statement_but_no_failure(database):
+    batches = []
+
+    def inverses(connection, keys):
+        batches.append(sorted(keys))
+        query = text("SELECT n, 60 / n FROM unnest(CAST(:keys AS int[])) n")
+        return dict(connection.execute(query, {"keys": keys}).all())
+
+    @strawberry.type
+    class Root:
+        @strawberry.field
+        async def inverse(self, info: Info, n: int) -> int | None:
+            try:
+                return await info.context.load(inverses, n)
+            except DataError:
+                return None
+
+    async def scenario(ask):
+        return [
+            [
+                r["inverse"]
+                for r in await asyncio.gather(*(ask(f"{{ inverse(n: {n}) }}") for n in own))
+            ]
+            for own in ([1, 2, 3, 2], [4, 0, 5])
+        ]
+
+    assert serve(database, Root, scenario) == [[60, 30, 20, 30], [15, None, 12]]
+    assert batches[:2] == [[1, 2, 3], [0, 4, 5]]
