@@ -39,7 +39,8 @@ class Resources:
             self._waiting[access] = []
             self._tasks.add(task := asyncio.create_task(self._serve(access)))
             task.add_done_callback(self._tasks.discard)
-        self._waiting[access].append(answer := asyncio.get_running_loop().create_future())
+        answer: asyncio.Future[Snapshot] = asyncio.get_running_loop().create_future()
+        self._waiting[access].append(answer)
         try:
             return await answer
         except asyncio.CancelledError:

@@ -1,6 +1,5 @@
 """Serves the application over HTTP."""
 
-import gc
 import ipaddress
 import socket
 import sys
@@ -16,8 +15,6 @@ from protlore.store.database import Database
 _SHUTDOWN_SECONDS = 3
 _SWITCH_SECONDS = 0.0005
 """How long a thread that computes may keep the event loop waiting, each time that it wakes."""
-_YOUNG_OBJECTS = 20_000
-"""Above what an ordinary reply holds, so that the garbage collector seldom walks a live one."""
 
 
 def reserve(host: str, port: int) -> socket.socket:
@@ -63,5 +60,4 @@ def run_server(
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
     sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.set_threshold(_YOUNG_OBJECTS)
     Server(config).run([listener])

@@ -158,7 +158,7 @@ class _Shown(dict[int, Term | None]):
 
     def __missing__(self, term_id: int) -> Term | None:
         term = self._ontology.get(term_id)
-        return term and self.setdefault(term_id, Term.of(term))
+        return self.setdefault(term_id, Term.of(term)) if term else None
 
 
 _shown = lru_cache(1)(_Shown)

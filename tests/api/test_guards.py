@@ -18,7 +18,7 @@ FRAGMENT_BOMB = (ROOT % "...f0 " + "fragment f40 on Term { id }") + "".join(
 ALIAS_BOMB = ROOT % " ".join(
     f"a{n}: descendants(first: 9999) {{ nodes {{ id }} }}" for n in range(99)
 )
-INTROSPECTION_BOMB = "{ __schema { types { %s name %s } } }" % ("fields { type { " * 5, "} } " * 5)
+INTROSPECTION_BOMB = "{ __schema { types { " + "fields { type { " * 5 + "name" + " }" * 13
 
 
 REFUSED = [
