@@ -71,7 +71,9 @@ class ProteinAnalyses:
         view: View = View.MOST_SPECIFIC,
     ) -> list[Annotated["Term", _TERMS]]:
         protein, chosen = cast("Protein", self), checked_basis(basis)
-        if isinstance(chosen, labels.Annotated):
+        if isinstance(chosen, labels.Annotated) and chosen.evidence is None:
+            own = await info.context.load(annotations.term_ids, protein.row.id) or []
+        elif isinstance(chosen, labels.Annotated):
             rows = await info.context.load(annotations.of_proteins, protein.row.id)
             own = [row.term_id for row in rows or () if chosen.admits(row)]
         else:
