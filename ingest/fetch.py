@@ -47,7 +47,9 @@ class Record(BaseModel):
     @property
     def validator(self) -> str | None:
         """What If-Range can take: RFC 9110 allows a date only where there is no ETag."""
-        return self.last_modified if not self.etag else None if self.etag[:2] == "W/" else self.etag
+        if self.etag:
+            return None if self.etag.startswith("W/") else self.etag
+        return self.last_modified
 
 
 class Fetched(NamedTuple):

@@ -21,7 +21,7 @@ _MOSTLY_EMPTY = "alt_ids", "replaced_by", "consider", "subsets", "synonyms"
 
 
 def replace(connection: Connection, source_id: int, ontology: Ontology, earlier: Ontology) -> None:
-    """`earlier` is the stored one. Only the rows that differ from its are written."""
+    """`earlier` is the stored one. Only the terms that differ get new rows."""
     changed = [term for term in ontology.terms.values() if term != earlier.terms.get(term.id)]
     gone = (earlier.terms.keys() - ontology.terms.keys()).union(term.id for term in changed)
     driver(connection).execute(f"DELETE FROM terms WHERE id = ANY({bulk.array_literal(gone)})")

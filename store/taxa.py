@@ -21,15 +21,6 @@ def read_constraints(connection: Connection) -> Constraints:
     return Constraints.joined(map(Constraints.from_bytes, packed))
 
 
-def under(connection: Connection, release: Release, taxon: int) -> list[int]:
-    """The taxon, and its descendants. For `Release.cached`.
-
-    Merged ids count as the taxon that they now mean.
-    """
-    found: list[int] = release.cached(connection, _taxonomy).under(taxon).tolist()
-    return found
-
-
 def proteins_under(connection: Connection, release: Release, taxon: int) -> ProteinIds:
     """Those that any source places in the taxon or below it. For `Release.cached`."""
     lists = release.cached(connection, postings.read, "taxa").lists

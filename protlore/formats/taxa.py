@@ -15,7 +15,7 @@ from protlore.formats import taxdump
 from protlore.formats.kinds import Format, refuse_others
 from protlore.formats.obo import term_id_of
 from protlore.formats.stanzas import TERM, Tags, first, identifier, read_stanzas
-from protlore.formats.text import Blocks
+from protlore.formats.text import Blocks, open_blocks
 from protlore.report import Report
 from protlore.taxon_constraints import TAXON, UNION, Constraints, Rule
 from protlore.taxonomy import Taxa, Taxonomy
@@ -32,7 +32,7 @@ class Content(Enum):
 
 
 _PAIR = r"^\s*(?P<left>[0-9]{1,9})\s*\|\s*(?P<right>[0-9]{1,9})\s*\|\s*"
-_NODE, _MERGE, _DUMP = _PAIR + "[a-z]", _PAIR + "$", r"[0-9]+\t\|"
+_NODE, _MERGE, _DUMP = _PAIR + "[A-Za-z]", _PAIR + "$", r"[0-9]+\t\|"
 _GROUP = re.compile(r"(?:\S*/)?NCBITaxon(_Union)?[:_]([0-9]{1,9})", re.IGNORECASE)
 _IS_ONLY = {
     "only_in_taxon": True,
@@ -48,12 +48,14 @@ def content_of(path: Path) -> Content:
     start = taxdump.head_of(path)
     if taxdump.is_archive(start):
         return Content.ARCHIVE
-    head = start.decode("utf-8-sig", "replace")  # Some dump files are not UTF-8.
-    line = head.lstrip().partition("\n")[0]
+    # Some of the dump files that are not needed are not UTF-8.
+    line = start.decode("utf-8-sig", "replace").lstrip().partition("\n")[0]
     dumps = {_NODE: Content.NODES, _MERGE: Content.MERGES, _DUMP: Content.OTHER_DUMP}
     for pattern, content in dumps.items():
         if re.match(pattern, line):
             return content
+    with open_blocks(path) as text:
+        head = text.head
     refuse_others(head, [Format.OBO])
     terms = (tags for _, kind, tags in read_stanzas([head.splitlines()]) if kind == TERM)
     if not (tags := next(terms, None)):
@@ -63,7 +65,7 @@ def content_of(path: Path) -> Content:
         )
     if not (first(tags, "id") or "").lower().startswith("ncbitaxon"):
         return Content.CONSTRAINTS
-    return Content.UNIONS if "union_of" in head else Content.TREE
+    return Content.UNIONS if "union_of" in head.lower() else Content.TREE
 
 
 def read_nodes(blocks: Blocks, report: Report, merged: dict[int, int]) -> Taxonomy:
@@ -101,7 +103,7 @@ def read_constraints(blocks: Blocks, report: Report) -> Constraints:
     found = Constraints()
     for line, tags in _terms(blocks, report):
         try:
-            if members := {_group(value) for value in tags["union_of"] if "NCBITaxon" in value}:
+            if members := {_group(value) for value in tags["union_of"] if "ncbitaxon" in value.lower()}:
                 found.unions[_group(first(tags, "id") or "")] = members
             elif (first(tags, "id") or "").upper().startswith("GO") and (rules := _rules(tags)):
                 term_id = term_id_of(tags)

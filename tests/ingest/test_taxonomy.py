@@ -70,7 +70,6 @@ def test_a_taxon_takes_in_the_proteins_of_its_descendants(database, tmp_path):
     assert counts() == [0, 0, 0, 1, 1]
     load(database, *tree.write_taxa(tmp_path))
     assert counts() == [1, 1, 2, 1, 1]
-    assert cached(database, taxa.under, tree.BACTERIA) == [tree.BACTERIA, tree.COLI]
 
 
 def test_constraints_rule_out_terms_with_their_subtypes_and_parts(database, tmp_path):
