@@ -103,7 +103,9 @@ def read_constraints(blocks: Blocks, report: Report) -> Constraints:
     found = Constraints()
     for line, tags in _terms(blocks, report):
         try:
-            if members := {_group(value) for value in tags["union_of"] if "ncbitaxon" in value.lower()}:
+            if members := {
+                _group(value) for value in tags["union_of"] if "ncbitaxon" in value.lower()
+            }:
                 found.unions[_group(first(tags, "id") or "")] = members
             elif (first(tags, "id") or "").upper().startswith("GO") and (rules := _rules(tags)):
                 term_id = term_id_of(tags)
