@@ -202,11 +202,12 @@ def _check_replaceable(source: Source, kind: Kind, load: Load) -> None:
 
 def _checked_name(name: str, what: str) -> str:
     if (
-        not (name.strip() and name.isprintable() and len(name) <= limits.ID_CHARACTERS)
+        not (name.strip(" .") and name.isprintable() and len(name) <= limits.ID_CHARACTERS)
         or "/" in name
     ):
         raise InputError(
-            f"A {what}'s name has 1 to {limits.ID_CHARACTERS} printable characters, and no slash."
+            f"A {what}'s name has 1 to {limits.ID_CHARACTERS} printable characters: no slash, and "
+            "not only dots."
         )
     return name
 

@@ -1,5 +1,6 @@
 """Which proteins have a term, a taxon or a word: lists that each load leaves, kept in memory."""
 
+import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Literal
@@ -88,14 +89,15 @@ def grouped(index: Index, rows: pa.Table) -> pa.Table:
 
 
 def word_rows(protein_ids: pa.Array, texts: pa.Array) -> pa.Table:
-    words = _split(texts)
+    words = pc.split_pattern_regex(pc.utf8_lower(texts), _BETWEEN_WORDS)
     owners = protein_ids.take(pc.list_parent_indices(words))
     rows = pa.table({"word": pc.list_flatten(words), "protein_id": owners})
     return rows.filter(pc.not_equal(rows["word"], ""))
 
 
 def words_of(text: str) -> list[str]:
-    return [word for word in _split(pa.array([text]))[0].as_py() if word]
+    """As `word_rows` finds them. Arrow would take milliseconds to compile its pattern."""
+    return re.findall(r"[^\W_]+", pc.utf8_lower(text).as_py())
 
 
 def union(lists: pa.Table) -> ProteinIds:
@@ -113,10 +115,6 @@ def distinct(ids: NDArray[np.integer]) -> ProteinIds:
 
 def _schema(index: Index) -> pa.Schema:
     return pa.schema(KEYS[index] | {"proteins": pa.list_(pa.uint32())})
-
-
-def _split(texts: pa.Array) -> pa.Array:
-    return pc.split_pattern_regex(pc.utf8_lower(texts), _BETWEEN_WORDS)
 
 
 def _entries(lists: pa.Table) -> ProteinIds:
