@@ -1,16 +1,17 @@
 """protlore db"""
 
 import os
-import shutil
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from protlore.cli import console
 from protlore.cli.options import store
-from protlore.errors import NotFoundError
+from protlore.cli.output import replacing
+from protlore.errors import ConflictError
 
 app = typer.Typer(help="Manage the database.", no_args_is_help=True)
 
@@ -27,25 +28,51 @@ def upgrade() -> None:
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def shell(context: typer.Context) -> None:
     """Open psql on the store. Further arguments go to psql."""
-    from psycopg.conninfo import conninfo_to_dict, make_conninfo
+    from protlore.settings import read_settings
+    from protlore.store.backup import client_command
 
-    from protlore.store.postgres_binaries import bundled_binaries
-
-    path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, bundled_binaries())])
-    psql = shutil.which("psql", path=path)
-    if psql is None:
-        raise NotFoundError("psql is not installed.")
     with store() as database:
-        parameters = conninfo_to_dict(database.conninfo())
-        # Any user of the machine can read a command line, but not the environment.
-        password = parameters.pop("password", None)
-        environment = os.environ | ({"PGPASSWORD": str(password)} if password else {})
-        command = [psql, "--dbname", make_conninfo("", **parameters), *context.args]
+        command, environment = client_command(database, "psql", read_settings().postgres_bin)
+        command += context.args
         with subprocess.Popen(command, env=environment) as process:
             while process.poll() is None:
                 with suppress(KeyboardInterrupt):  # Ctrl-C is meant for psql.
                     process.wait()
     raise typer.Exit(process.returncode)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="The file to write.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file.")] = False,
+) -> None:
+    """Write the whole store to one file, which only you can read. Nothing has to stop."""
+    from protlore.settings import read_settings
+    from protlore.store.backup import dump
+
+    if file.is_file() and not replace:
+        raise ConflictError(f"{file} exists. --replace overwrites it.")
+    with replacing(file, mode=0o600) as draft, draft.open("wb") as out, store() as database:
+        dump(database, out, read_settings().postgres_bin)
+        if draft.is_file():
+            os.fsync(out.fileno())
+    console.say(f"Wrote the store to {file}.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file from `db backup`.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Delete all that the store holds now.")
+    ] = False,
+) -> None:
+    """Make the store what it was at a backup, or else change nothing."""
+    from protlore.settings import read_settings
+    from protlore.store.backup import restore as restore_from
+
+    with store() as database:
+        restore_from(database, file, replace=replace, binaries=read_settings().postgres_bin)
+    console.say(f"Restored the store from {file}.")
 
 
 @app.command()

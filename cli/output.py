@@ -11,7 +11,7 @@ from protlore.errors import InputError
 
 
 @contextmanager
-def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+def replacing(path: Path, inputs: Iterable[Path] = (), mode: int = 0o666) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` if the block ends normally."""
     if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
         raise InputError(f"{path} is an input. Write the output to another file.")
@@ -23,7 +23,7 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         raise InputError(f"There is no folder {path.parent}.")
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
-        draft.touch(path.stat().st_mode if path.exists() else 0o666)
+        draft.touch(path.stat().st_mode if path.exists() else mode)
         yield draft
         draft.replace(path)
     finally:

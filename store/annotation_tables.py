@@ -19,6 +19,11 @@ _CHILDREN = (
 _IS_EMPTY = "SELECT reltuples = 0 AND relallvisible = relpages FROM pg_class WHERE relname = %s"
 _READER_SECONDS = 0.1
 """Nearly all queries that began before a commit have ended this much later."""
+DROPPING = f"""
+    DO $$ DECLARE child text; BEGIN
+        FOR child IN {_CHILDREN} LOOP EXECUTE 'DROP TABLE ' || child; END LOOP;
+    END $$
+"""
 _STATISTICS = "(protein_id, source_id, term_id, evidence, negated)"
 
 
@@ -46,11 +51,6 @@ def switch_in(connection: Connection, table: str, rows: int) -> None:
     else:
         connection.execute(text(f"INSERT INTO annotations TABLE {table}; DROP TABLE {table}"))
     bulk.analyze(connection, f"annotations {_STATISTICS}")
-
-
-def drop_all(connection: Connection) -> None:
-    for table in connection.scalars(text(_CHILDREN)).all():
-        connection.execute(text(f"DROP TABLE {table}"))
 
 
 def sweep(database: Database) -> None:

@@ -34,16 +34,19 @@ def alembic_config(connection: Connection) -> "Config":
     return config
 
 
-def reset(connection: Connection) -> None:
-    """Drop Protlore's tables, and no others, and create them anew."""
+def dropping() -> str:
+    """Statements that drop Protlore's tables, and no others."""
     from protlore.store import annotation_tables, queue
     from protlore.store.tables import metadata
 
+    tables = ", ".join([*metadata.tables, "alembic_version"])
+    return f"{queue.uninstalling()};\n{annotation_tables.DROPPING};\nDROP TABLE {tables}"
+
+
+def reset(connection: Connection) -> None:
+    """Drop Protlore's tables and create them anew."""
     locks.take(connection, locks.Lock.LOAD)
-    queue.uninstall(connection)
-    annotation_tables.drop_all(connection)
-    metadata.drop_all(connection)
-    connection.execute(text("DROP TABLE alembic_version"))
+    connection.execute(text(dropping()))
     upgrade(connection)
 
 

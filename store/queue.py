@@ -74,9 +74,12 @@ def install(connection: Connection) -> None:
     connection.execute(text(statements))
 
 
-def uninstall(connection: Connection) -> None:
-    asyncio.run(_queries(connection).uninstall())
-    connection.execute(text("DROP FUNCTION IF EXISTS discard_row"))
+def uninstalling() -> str:
+    """As statements."""
+    from pgqueuer import Queries
+
+    own = Queries(cast(Any, None)).qbe.build_uninstall_query()
+    return f"{own}\nDROP FUNCTION IF EXISTS discard_row"
 
 
 def enqueue(
