@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from protlore.cli import console
+from protlore.cli.job import follow
 from protlore.cli.options import store
 from protlore.cli.output import replacing
 
-app = typer.Typer(help="List, switch and move models.", no_args_is_help=True)
+app = typer.Typer(help="List, switch, move and retire models.", no_args_is_help=True)
 
 
 @app.command("list")
@@ -55,6 +56,48 @@ def activate(model: Annotated[str, typer.Argument(help="Its id.")]) -> None:
     with store() as database, database.transaction() as connection:
         manifest = models.activate(connection, model)
     console.say(f"Model {manifest.label} is active.")
+
+
+@app.command()
+def backfill(
+    wait: Annotated[bool, typer.Option("--wait", help="Show progress until it is done.")] = False,
+) -> None:
+    """Have the workers predict again, with the active model, all that the others have.
+
+    It comes after all other work, and the old answers are served meanwhile. Prints its jobs' ids.
+    """
+    from protlore.ingest import succession
+
+    with store() as database:
+        with console.progress() as progress:
+            done = succession.backfill(database, progress)
+        console.say(f"Predictions queued for model {done.model.label}: {done.queued:,}.")
+        if done.stranded:
+            console.say(f"Left out, since it lacks their method: {done.stranded:,}.")
+        for job_id in done.job_ids:
+            print(job_id, flush=True)
+        for job_id in done.job_ids if wait else ():
+            follow(database, job_id)
+
+
+@app.command()
+def prune(
+    models: Annotated[
+        list[str] | None, typer.Argument(help="Default: all that are older than the active one.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even if answers or jobs are lost with them.")
+    ] = False,
+) -> None:
+    """Delete old models with their predictions, once the active one has made those again."""
+    from protlore.ingest import succession
+
+    with store() as database:
+        pruned = succession.prune(database, models or (), force=force)
+    for model, count in pruned:
+        console.say(f"Deleted model {model.label}. Its predictions: {count:,}.")
+    if not pruned:
+        console.say("No model is older than the active one.")
 
 
 @app.command()

@@ -243,7 +243,7 @@ def cancel(connection: Connection, job_id: str) -> None:
     if ended := connection.execute(statement).rowcount:
         changes = {"failed": jobs.c.failed + ended, "cancelled": True, "progressed_at": func.now()}
         connection.execute(update(jobs).where(jobs.c.id == job_id).values(changes))
-        settlement.drop_unwanted(connection, targets, recipe)
+        queue.remove(connection, targets - settlement.wanted(connection, targets, recipe), recipe)
 
 
 def retry(connection: Connection, job_id: str, client: Client | None = None) -> int:

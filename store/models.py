@@ -1,15 +1,17 @@
 """Models: a manifest, and array files kept in chunks under their digest."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 
-from sqlalchemy import Connection, delete, false, select, update
+from sqlalchemy import Connection, delete, false, func, select, tuple_, update
 from sqlalchemy.dialects.postgresql import insert
 
 from protlore.errors import NotFoundError
 from protlore.manifest import Manifest, choose_model
-from protlore.store import bulk, locks
-from protlore.store.tables import model_parts, models
+from protlore.methods import Recipe, Target
+from protlore.store import bulk, locks, queue
+from protlore.store.tables import jobs, model_parts, models, predictions
 
 
 def manifests(connection: Connection) -> list[Manifest]:
@@ -60,6 +62,54 @@ def activate(connection: Connection, model_id: str | None) -> Manifest:
     connection.execute(update(models).where(models.c.active).values(active=false()))
     connection.execute(update(models).where(models.c.id == manifest.id).values(active=True))
     return manifest
+
+
+def older_ids(connection: Connection, model_id: str) -> list[str]:
+    added = select(models.c.created_at).where(models.c.id == model_id).scalar_subquery()
+    return list(connection.scalars(select(models.c.id).where(models.c.created_at < added)))
+
+
+def count_predictions(connection: Connection, model_ids: Sequence[str]) -> int:
+    query = select(func.count()).where(predictions.c.model_id.in_(model_ids))
+    return connection.execute(query).scalar_one()
+
+
+def prediction_keys(
+    connection: Connection,
+    model_ids: Sequence[str],
+    after: tuple[Target, Recipe] | None,
+    limit: int,
+) -> list[tuple[Target, Recipe]]:
+    """A page of these models' predictions, in the order of the primary key."""
+    key = predictions.primary_key.columns
+    query = select(*key).where(predictions.c.model_id.in_(model_ids)).order_by(*key).limit(limit)
+    if after:
+        (sequence_id, evidence), recipe = after
+        query = query.where(tuple_(*key) > (sequence_id, recipe.model_id, recipe.key, evidence))
+    recipe_of = cache(Recipe.from_key)
+    return [
+        (Target(row.sequence_id, row.evidence), recipe_of(row.model_id, row.recipe))
+        for row in connection.execute(query)
+    ]
+
+
+def seize(connection: Connection, model_id: str) -> None:
+    """Until the transaction ends, the model gains no job and no prediction."""
+    connection.execute(select(models.c.id).where(models.c.id == model_id).with_for_update())
+
+
+def drop(connection: Connection, model_id: str) -> int:
+    """With its tasks, its jobs, the parts that no other model has, and its predictions.
+
+    Returns the number of those. The caller holds the lock on models.
+    """
+    queue.remove_model(connection, model_id)
+    connection.execute(delete(jobs).where(jobs.c.model_id == model_id))
+    gone = connection.execute(delete(predictions).where(predictions.c.model_id == model_id))
+    connection.execute(delete(models).where(models.c.id == model_id))
+    used = {digest for manifest in manifests(connection) for digest in manifest.parts.values()}
+    connection.execute(delete(model_parts).where(model_parts.c.sha256.not_in(used)))
+    return gone.rowcount
 
 
 def read_parts(

@@ -29,6 +29,10 @@ def find(connection: Connection, name: str) -> Proteome:
     )
 
 
+def row_ids(connection: Connection) -> list[int]:
+    return list(connection.scalars(select(proteomes.c.id).order_by(proteomes.c.id)))
+
+
 def ensure(connection: Connection, name: str) -> Proteome:
     connection.execute(insert(proteomes).values(name=name).on_conflict_do_nothing())
     return find(connection, name)

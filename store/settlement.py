@@ -62,11 +62,13 @@ def settle(
     driver(connection).execute(statement, _key(targets, recipe) | {"error": error})
 
 
-def drop_unwanted(connection: Connection, targets: Collection[Target], recipe: Recipe) -> None:
-    """Remove those of these tasks that no job waits for. The caller has locked them."""
-    query = f"SELECT sequence_id, evidence FROM job_records r WHERE {_WAITING}"
-    wanted = driver(connection).execute(query, _key(targets, recipe), binary=True)
-    queue.remove(connection, set(targets).difference(wanted), recipe)
+def wanted(
+    connection: Connection, targets: Collection[Target], recipe: Recipe, job_id: str | None = None
+) -> set[Target]:
+    """Those that this job waits for, or that any does."""
+    query = f"SELECT job_id, sequence_id, evidence FROM job_records r WHERE {_WAITING}"
+    rows = driver(connection).execute(query, _key(targets, recipe), binary=True)
+    return {Target(*target) for owner, *target in rows if job_id in (None, owner)}
 
 
 def _key(targets: Collection[Target], recipe: Recipe) -> dict[str, object]:
