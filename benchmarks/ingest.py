@@ -1,6 +1,7 @@
 """Times loads, each as a whole process, into a store whose server is running."""
 
 import gzip
+import os
 import statistics
 from functools import partial
 from pathlib import Path
@@ -84,8 +85,16 @@ def releases(data: Path, work: Path) -> None:
             print(f"{words[1].name}: {protlore(home, 'ingest', *words).seconds:.1f} s", flush=True)
 
 
+def hide_pandas(work: Path) -> None:
+    """Only goatools brings it. Where it is installed, pyarrow takes 0.3 s to import it."""
+    (folder := work / "no-pandas").mkdir(exist_ok=True)
+    (folder / "pandas.py").write_text("raise ImportError")
+    os.environ["PYTHONPATH"] = str(folder)
+
+
 def main() -> None:
     data, work, parts = arguments(__doc__, f"some of {', '.join(_PARTS)}, or another multiple")
+    hide_pandas(work)
     named = {"human": human, "filter": filtered, "swissprot": swissprot, "releases": releases}
     for part in parts or _PARTS:
         named[part](data, work) if part in named else larger(data, work, int(part))

@@ -81,6 +81,8 @@ def run_load(
     name = _checked_name(load.name, "source")
     locks.take(connection, locks.Lock.LOAD)
     peers = [s for s in sources.list_all(connection) if s.proteome == load.proteome]
+    if options.get("loaded_only"):  # With other proteins, the same bytes give other rows.
+        options = options | {"proteins": [s.sha256 for s in peers if s.kind == Kind.PROTEINS]}
 
     def twins() -> list[Source]:
         return [s for s in peers if (s.kind, s.sha256, s.options) == (kind, digest, options)]

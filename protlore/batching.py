@@ -2,13 +2,14 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _AHEAD = 2
 _SWITCH_SECONDS = 0.0002
@@ -19,6 +20,19 @@ def in_parts(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     rest = iter(items)
     while part := list(islice(rest, size)):
         yield part
+
+
+def overlapped(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, but `work` runs on another thread, one item ahead."""
+    with ThreadPoolExecutor(1, "overlap") as thread:
+        earlier = None
+        for item in items:
+            later = thread.submit(work, item)
+            if earlier:
+                yield earlier.result()
+            earlier = later
+        if earlier:
+            yield earlier.result()
 
 
 @contextmanager

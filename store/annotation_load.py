@@ -14,14 +14,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sqlalchemy import Connection, text
 
-from protlore.batching import prefetched
+from protlore.batching import overlapped, prefetched
 from protlore.postings import KEYS
 from protlore.store import annotation_tables, bulk, postings, proteins
 from protlore.store.tables import annotations, gene_products
 
-_GIVEN = [c.name for c in annotations.c if c.name not in ("protein_id", "source_id")]
-_COLUMNS = ", ".join(["protein_id", "source_id", *_GIVEN])
-_IDENTITY = ", ".join(name for name in _GIVEN if name not in ("line", "product_line", "term_id"))
+_STORED = annotations.c.keys()
+_COLUMNS = ", ".join(_STORED)
+_INDEXED = KEYS["terms"] | KEYS["references"] | {"protein_id": pa.uint32()}
+_IDENTITY = ", ".join(name for name in _STORED if name not in ("line", "product_line", "term_id"))
 _OF_PRODUCT = [c.name for c in gene_products.c if not c.primary_key]
 _NAMES = {"protein": "accession", "name": "name", "symbol": "gene", "taxon": "taxon"}
 _TELLING = "live_term_id evidence reference with_from extension product_form assigned_by date"
@@ -36,14 +37,21 @@ class Loaded(NamedTuple):
 
 
 class _Block(NamedTuple):
-    rows: pa.Table
+    rows: pa.RecordBatch
     proteins: dict[str, list[object]]
     owners: NDArray[np.int32]
     """Each row's place in `proteins`."""
     is_echo: NDArray[np.bool_]
     """Whether an earlier row of the block may be the same."""
-    encoded: pa.Array
-    products: pa.Table
+    products: pa.RecordBatch
+
+
+class _Ready(NamedTuple):
+    certain: pa.Array
+    doubtful: pa.Array
+    """Both as COPY's lines."""
+    products: pa.RecordBatch
+    indexed: pa.RecordBatch
 
 
 def load(
@@ -52,8 +60,9 @@ def load(
     """Rows that are equal once their GO ids are resolved are stored once."""
     loader = _Loader(connection, source_id, proteome_id)
     with prefetched(_prepared(table) for table in tables if len(table)) as blocks:
-        for block in blocks:
-            loader.add(block)
+        # Each block's text is put together while the server copies the one before.
+        for ready in overlapped(loader.encoded, map(loader.placed, blocks)):
+            loader.write(ready)
     return loader.finish()
 
 
@@ -69,27 +78,37 @@ class _Loader:
         self._successors: dict[int, int] = {}
         self._lines = self._rows = 0
 
-    def add(self, block: _Block) -> None:
+    def placed(self, block: _Block) -> tuple[_Block, NDArray[np.int64]]:
+        """With the row ids of its proteins."""
         scope = self._connection, self._source_id, self._proteome_id
-        ids = np.array(proteins.describe(*scope, block.proteins))
+        return block, np.array(proteins.describe(*scope, block.proteins))
+
+    def encoded(self, placed: tuple[_Block, NDArray[np.int64]]) -> _Ready:
+        """It takes the blocks in order, and needs no database."""
+        block, ids = placed
         if ids.max() >= len(self._is_seen):
             self._is_seen = np.pad(self._is_seen, (0, int(ids.max()) + 1))
         is_doubtful = block.is_echo | self._is_seen[ids][block.owners]
         self._is_seen[ids] = True
-        starts = pa.array([f"{id_}\t{self._source_id}" for id_ in ids.tolist()]).take(block.owners)
-        lines = pc.binary_join_element_wise(starts, block.encoded, "\t")
-        for table, chosen in (self._table, ~is_doubtful), ("doubtful", is_doubtful):
-            if chosen.any():
-                bulk.copy_lines(self._connection, table, _COLUMNS, lines.filter(chosen))
-        source_ids = pa.repeat(self._source_id, len(block.products))
-        products = block.products.append_column("source_id", source_ids)
-        bulk.copy_table(self._connection, gene_products.name, products)
         rows = block.rows.append_column("protein_id", pa.array(ids[block.owners], pa.uint32()))
-        self._index(rows.filter(~is_doubtful))
         given, live = (rows[name].to_numpy() for name in ("term_id", "live_term_id"))
         moved = given != live
         self._successors.update(zip(given[moved].tolist(), live[moved].tolist(), strict=True))
-        self._lines += pc.count_distinct(rows["line"]).as_py()
+        self._lines += int(np.count_nonzero(np.diff(rows["line"], prepend=0)))
+        lines = bulk.encoded(_with_source(rows, self._source_id).select(_STORED))
+        return _Ready(
+            lines.filter(~is_doubtful),
+            lines.filter(is_doubtful),
+            _with_source(block.products, self._source_id),
+            rows.select(list(_INDEXED)).filter(~is_doubtful),
+        )
+
+    def write(self, ready: _Ready) -> None:
+        for table, lines in (self._table, ready.certain), ("doubtful", ready.doubtful):
+            if len(lines):
+                bulk.copy_lines(self._connection, table, _COLUMNS, lines)
+        bulk.copy_table(self._connection, gene_products.name, pa.table(ready.products))
+        self._index(pa.table(ready.indexed))
 
     def finish(self) -> Loaded:
         with prefetched(index.packed() for index in self._indexes) as parts:
@@ -111,7 +130,7 @@ class _Loader:
         """Add the doubtful rows that are the first of their kind, and count the other lines."""
         connection = self._connection
         bulk.analyze(connection, "doubtful (protein_id)")
-        identity = f"protein_id, coalesce(live, term_id), {_IDENTITY}, product"
+        identity = f"{_IDENTITY}, coalesce(live, term_id), product"
         statement = f"""
             CREATE TEMP TABLE cleared AS SELECT {_COLUMNS} FROM (
                 SELECT DISTINCT ON ({identity}) * FROM (
@@ -130,10 +149,8 @@ class _Loader:
             INSERT INTO {self._table} ({_COLUMNS}) TABLE cleared
         """
         connection.exec_driver_sql(statement)
-        types = KEYS["terms"] | KEYS["references"] | {"protein_id": pa.uint32()}
-        names = (f"coalesce({n}, '')" if t == pa.string() else n for n, t in types.items())
-        query = f"SELECT {', '.join(names)} FROM cleared"
-        for rows in bulk.streamed_batches(connection, query, types):
+        query = f"SELECT {', '.join(_INDEXED)} FROM cleared"
+        for rows in bulk.streamed_batches(connection, query, _INDEXED):
             self._index(pa.table(rows))
         query = "SELECT count(*) FROM (SELECT line FROM doubtful EXCEPT SELECT line FROM cleared) d"
         duplicates: int = connection.scalar(text(query))
@@ -161,13 +178,14 @@ def _prepared(table: pa.Table) -> _Block:
         product.dictionary_encode().indices, return_index=True, return_inverse=True
     )
     rows = rows.append_column("product_line", rows["line"].take(starts[places]))
-    kept = rows.select(["line", "live_term_id", *KEYS["terms"], *KEYS["references"]])
-    columns = [c.fill_null("") if c.type == pa.string() else c for c in kept.columns]
     return _Block(
-        pa.table(columns, kept.schema.names),
+        rows,
         {new: [cell or None for cell in described[old].to_pylist()] for old, new in _NAMES.items()},
         owners,
         is_echo,
-        bulk.encoded(rows.select(_GIVEN)),
-        pa.table(rows.select(["line", *_OF_PRODUCT]).take(starts)),
+        rows.select(["line", *_OF_PRODUCT]).take(starts),
     )
+
+
+def _with_source(rows: pa.RecordBatch, source_id: int) -> pa.RecordBatch:
+    return rows.append_column("source_id", pa.repeat(str(source_id), len(rows)))

@@ -65,8 +65,8 @@ def encoded(rows: "pa.RecordBatch") -> "pa.Array":
     import pyarrow.compute as pc
 
     columns = [column.cast(pa.string()) for column in rows.columns]
-    for place, column in enumerate(columns):
-        data = column.buffers()[2].to_pybytes()
+    for place, column in enumerate(rows.columns):
+        data = bytes(column.buffers()[2]) if column.type == pa.string() else b""
         for special, escape in _ESCAPES.items():
             if special.encode() in data:
                 columns[place] = pc.replace_substring(columns[place], special, escape)

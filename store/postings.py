@@ -25,7 +25,9 @@ class Writer:
         self._waiting: list[pa.Table] = []
 
     def add(self, rows: pa.Table) -> None:
-        self._waiting.append(rows.select([*KEYS[self._index], "protein_id"]))
+        own = rows.select([*KEYS[self._index], "protein_id"])
+        columns = [c.fill_null("") if c.type == pa.string() else c for c in own.columns]
+        self._waiting.append(pa.table(columns, own.column_names))
         if sum(map(len, self._waiting)) >= _ROWS_A_PART:
             self.flush()
 

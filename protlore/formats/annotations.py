@@ -4,7 +4,7 @@ import contextlib
 import datetime
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -246,6 +246,7 @@ def _taxa(text: str) -> tuple[int | None, int | None]:
     return parse_taxon(own) if own else None, parse_taxon(other) if other else None
 
 
+@lru_cache(2**14)
 def _date(text: str) -> datetime.date | None:
     """Year first, with any separators. Day-first and month-first dates cannot be told apart."""
     if match := _DATE.fullmatch(text) or _DATE.fullmatch(re.sub(r"[,. ]", "", text)):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 from numpy.typing import NDArray
 
 from protlore.errors import InputError
@@ -13,6 +14,7 @@ from protlore.errors import InputError
 SEPARATORS = ("\t", ",", ";", "|", " ")
 
 COMMENT_OR_EMPTY = r'^(\s*"?[!#]|[\s,;|"]*$)'
+_WIDEST_GRID = 100
 _QUOTED_CELL = r'^"([^"]|"")*"$'
 
 
@@ -31,54 +33,108 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-class Cells:
-    """The data rows of a block, and the cause for each row that a check has rejected."""
+class _Ragged:
+    """Any lines: some without data, and rows of any width."""
 
-    def __init__(self, lines: list[str], first_line: int, separator: str) -> None:
+    def __init__(self, lines: list[str], separator: str) -> None:
         text = pa.array(lines, pa.string())
-        # Nearly every line starts with a letter, which spares it the pattern.
-        unsure = pc.invert(pc.ascii_is_alnum(pc.utf8_slice_codeunits(text, 0, 1)))
-        is_other = pc.match_substring_regex(text.filter(unsure), COMMENT_OR_EMPTY)
-        is_data = pc.invert(pc.replace_with_mask(unsure, unsure, is_other))
+        is_data = _has_data(text)
         text = text.filter(is_data)
         if separator == "\t" or not any('"' in line for line in lines):
             if separator == " ":
                 rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(text))
             else:
                 rows = pc.split_pattern(text, separator)
-            is_ascii = all(map(str.isascii, lines))
-            trim = pc.ascii_trim_whitespace if is_ascii else pc.utf8_trim_whitespace
-            values = _unquoted(trim(rows.values))
+            values = _tidied(rows.values)
         else:
             split = [split_line(line.expandtabs(1), separator) for line in text.to_pylist()]
             rows = pa.array(split, pa.list_(pa.string()))
             values = rows.values
         offsets = rows.offsets.to_numpy()
-        self.lines = first_line + np.flatnonzero(is_data.to_numpy(zero_copy_only=False))
+        self.places = np.flatnonzero(is_data.to_numpy(zero_copy_only=False))
         self.widths = np.diff(offsets)
-        self.rejected: dict[int, str] = {}
         self._starts = offsets[:-1]
         self._values = pa.concat_arrays([values, pa.array([""])])
 
-    def column(self, index: int | None) -> pa.Array:
-        """The cells at `index`; empty where a row is too short or the file has no such column."""
-        empty = np.full(len(self.lines), len(self._values) - 1)
-        if index is None:
-            return self._values.take(empty)
+    def column(self, index: int) -> pa.Array:
+        empty = len(self._values) - 1
         return self._values.take(np.where(index < self.widths, self._starts + index, empty))
 
-    def narrow(self, kept: NDArray[np.bool_]) -> None:
-        """Leave only these rows. Call it before any check."""
-        self.lines, self.widths = self.lines[kept], self.widths[kept]
-        self._starts = self._starts[kept]
-        self.rejected.clear()
-
     def filled_widths(self) -> NDArray[np.int64]:
-        """Each row's number of cells, up to its last one with text."""
         filled = np.flatnonzero(pc.binary_length(self._values).to_numpy())
         ends = np.concatenate([[0], filled + 1])
         last = ends[np.searchsorted(filled, self._starts + self.widths)]
         return np.asarray(last - self._starts)
+
+
+class _Grid:
+    """Tabbed rows of one width, as programs write them. Arrow splits those three times faster."""
+
+    def __init__(self, columns: list[pa.ChunkedArray]) -> None:
+        self.places = np.arange(len(columns[0]))
+        self.widths = np.full(len(self.places), len(columns))
+        self._columns = columns
+
+    @classmethod
+    def of(cls, lines: list[str]) -> "_Grid | None":
+        width = lines[0].count("\t") + 1 if lines else 0
+        if not 1 < width <= _WIDEST_GRID or not lines[0][:1].isalnum():
+            return None
+        data, names = "\n".join(lines).encode(), list(map(str, range(width)))
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(data), column_names=names
+                ),
+                pyarrow.csv.ParseOptions(delimiter="\t", quote_char=False),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        is_whole = len(table) == len(lines) and pc.all(_starts_with_a_letter(table[0])).as_py()
+        return cls(table.columns) if is_whole else None
+
+    def column(self, index: int) -> pa.Array:
+        if index >= len(self._columns):
+            return pa.repeat("", len(self.places))
+        return _tidied(self._columns[index].combine_chunks())
+
+    def filled_widths(self) -> NDArray[np.int64]:
+        filled = [
+            pc.binary_length(self.column(n)).to_numpy() > 0 for n in range(len(self._columns))
+        ]
+        return np.asarray(len(filled) - np.argmax(filled[::-1], axis=0))
+
+
+class Cells:
+    """The data rows of a block, and the cause for each row that a check has rejected."""
+
+    def __init__(self, lines: list[str], first_line: int, separator: str) -> None:
+        self._split = (separator == "\t" and _Grid.of(lines)) or _Ragged(lines, separator)
+        self._kept: NDArray[np.bool_] | None = None
+        self.lines = first_line + self._split.places
+        self.widths = self._split.widths
+        self.rejected: dict[int, str] = {}
+
+    def column(self, index: int | None) -> pa.Array:
+        """The cells at `index`; empty where a row is too short or the file has no such column."""
+        if index is None:
+            return pa.repeat("", len(self.lines))
+        cells = self._split.column(index)
+        return cells if self._kept is None else cells.filter(self._kept)
+
+    def narrow(self, kept: NDArray[np.bool_]) -> None:
+        """Leave only these rows, and forget what was rejected. It can be done once."""
+        self.lines, self.widths, self._kept = self.lines[kept], self.widths[kept], kept
+        self.rejected.clear()
+
+    def filled_widths(self) -> NDArray[np.int64]:
+        """Each row's number of cells, up to its last one with text."""
+        widths = self._split.filled_widths()
+        return widths if self._kept is None else widths[self._kept]
 
     def parsed(
         self, column: pa.Array, parse: Callable[[str], object], result: pa.DataType
@@ -110,9 +166,22 @@ class Cells:
         return mask
 
 
-def _unquoted(cells: pa.Array) -> pa.Array:
+def _starts_with_a_letter(texts: pa.Array) -> pa.Array:
+    return pc.ascii_is_alnum(pc.utf8_slice_codeunits(texts, 0, 1))
+
+
+def _has_data(lines: pa.Array) -> pa.Array:
+    """Nearly every line starts with a letter, which spares it the pattern."""
+    unsure = pc.invert(_starts_with_a_letter(lines))
+    is_other = pc.match_substring_regex(lines.filter(unsure), COMMENT_OR_EMPTY)
+    return pc.invert(pc.replace_with_mask(unsure, unsure, is_other))
+
+
+def _tidied(cells: pa.Array) -> pa.Array:
     """Tabbed files have no quoting, but spreadsheets and R wrap whole cells in quotes."""
-    if not pc.any(pc.starts_with(cells, '"')).as_py():
+    text = bytes(cells.buffers()[2])
+    cells = (pc.ascii_trim_whitespace if text.isascii() else pc.utf8_trim_whitespace)(cells)
+    if b'"' not in text:
         return cells
     inner = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
     return pc.if_else(pc.match_substring_regex(cells, _QUOTED_CELL), inner, cells)

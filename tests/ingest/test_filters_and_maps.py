@@ -2,7 +2,7 @@
 
 import pytest
 
-from protlore.errors import InputError
+from protlore.errors import ConflictError, InputError
 from protlore.formats.annotation_filter import Keep
 from protlore.ingest.annotations import ingest_annotations
 from protlore.ingest.domains import ingest_domains
@@ -53,6 +53,15 @@ def test_filters_account_for_every_row(database, tmp_path, keep, stored, filtere
 def test_a_filter_that_leaves_nothing_is_an_error(database, tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         load(database, tmp_path, content, keep=Keep(taxa=frozenset({7227})))
+
+
+def test_a_file_filtered_by_other_proteins_is_not_taken_for_loaded(database, tmp_path):
+    load_proteins(database, tmp_path, ["P00002"])
+    load(database, tmp_path, GAF, keep=Keep(loaded_only=True))
+    assert load(database, tmp_path, GAF, keep=Keep(loaded_only=True)) is None
+    load_proteins(database, tmp_path, ["P00001"])
+    with pytest.raises(ConflictError, match="--replace"):
+        load(database, tmp_path, GAF, keep=Keep(loaded_only=True))
 
 
 def test_domains_of_other_proteins_are_passed_over(database, tmp_path):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from protlore.errors import InputError
 from protlore.formats import text
 from protlore.formats.annotations import read_annotations
+from protlore.formats.cells import Cells
 from protlore.formats.text import text_blocks
 from protlore.identifiers import reference_id
 from protlore.report import Report
@@ -114,3 +115,15 @@ def test_every_row_is_accounted_for_at_its_line_in_any_block(mini_go, noise, siz
         rows, report = read("\n".join(lines), mini_go, ["line"])
     skipped = [line for line, _ in report.skipped.examples()]
     assert sorted([line for (line,) in rows] + skipped) == list(range(4, len(lines) + 1))
+
+
+CELL = st.sampled_from(["", "a", " b ", '"c"', '"', "!", "\N{NO-BREAK SPACE}\xe9", "\\", "\ufeffd"])
+
+
+@given(st.lists(st.lists(CELL, min_size=3, max_size=3).map("\t".join), max_size=4))
+def test_rows_of_one_width_split_as_ragged_ones_do(lines):
+    lines = ["a\tb\t", *lines]
+    grid, ragged = Cells(lines, 1, "\t"), Cells([*lines, "# a comment"], 1, "\t")
+    assert grid.lines.tolist() == ragged.lines.tolist()
+    assert grid.filled_widths().tolist() == ragged.filled_widths().tolist()
+    assert all(grid.column(index) == ragged.column(index) for index in range(4))
