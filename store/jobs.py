@@ -7,19 +7,14 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
-    ARRAY,
-    BigInteger,
     ColumnElement,
     Connection,
-    LargeBinary,
     Row,
     bindparam,
     delete,
     func,
     insert,
-    literal,
     select,
-    tuple_,
     update,
 )
 
@@ -253,15 +248,7 @@ def retry(connection: Connection, job_id: str, client: Client | None = None) -> 
     targets = _targets(connection, *failed)
     priority = connection.scalar(select(jobs.c.priority).where(jobs.c.id == job_id))
     _enqueue(connection, targets, recipe, priority)
-    # A record that has failed since those were read has no task, and is left as it is.
-    queued = tuple_(c.sequence_id, c.evidence).in_(
-        select(
-            func.unnest(literal([target.sequence_id for target in targets], ARRAY(BigInteger))),
-            func.unnest(literal([target.evidence for target in targets], ARRAY(LargeBinary))),
-        )
-    )
-    statement = update(job_records).where(*failed, queued).values(waiting=True, error=None)
-    if again := connection.execute(statement).rowcount:
+    if again := settlement.reopen(connection, job_id, targets, recipe):
         changes = {"failed": jobs.c.failed - again, "cancelled": False, "progressed_at": None}
         changes |= {"recent_records": 0, "recent_seconds": 0}
         changes |= {"client": client.name} if client else {}

@@ -10,15 +10,15 @@ from sqlalchemy import Connection
 
 from protlore.methods import Recipe, Target
 from protlore.store import queue
-from protlore.store.database import driver
+from protlore.store.database import driver, int_array
 
 _PACE_SECONDS = 60
 """A job's pace is an average in which what lies this far back counts a third."""
 
-_WAITING = """
-    r.waiting AND r.sequence_id = ANY(%(ids)b::bigint[])
-    AND (r.sequence_id, r.evidence)
-        IN (SELECT unnest(%(ids)b::bigint[]), unnest(%(evidence)b::bytea[]))
+# No join with the targets: statistics seldom know of a new job, and a wrong plan is quadratic.
+_AMONG = "int8send(r.sequence_id) || r.evidence = ANY(%(keys)b::bytea[])"
+_WAITING = f"""
+    r.waiting AND r.sequence_id = ANY(%(ids)s::bigint[]) AND {_AMONG}
     AND (SELECT model_id = %(model)s AND recipe = %(recipe)s FROM jobs WHERE id = r.job_id)
 """
 _SINCE = "greatest(extract(epoch FROM statement_timestamp() - progressed_at), 0)::float8"
@@ -62,6 +62,15 @@ def settle(
     driver(connection).execute(statement, _key(targets, recipe) | {"error": error})
 
 
+def reopen(connection: Connection, job_id: str, targets: Collection[Target], recipe: Recipe) -> int:
+    """Make the job's failed records wait for these tasks again, and count them."""
+    statement = f"""
+        UPDATE job_records r SET waiting = true, error = NULL
+        WHERE job_id = %(job)s AND error IS NOT NULL AND {_AMONG}
+    """
+    return driver(connection).execute(statement, _key(targets, recipe) | {"job": job_id}).rowcount
+
+
 def wanted(
     connection: Connection, targets: Collection[Target], recipe: Recipe, job_id: str | None = None
 ) -> set[Target]:
@@ -73,8 +82,8 @@ def wanted(
 
 def _key(targets: Collection[Target], recipe: Recipe) -> dict[str, object]:
     return {
-        "ids": [target.sequence_id for target in targets],
-        "evidence": [target.evidence for target in targets],
+        "ids": int_array(target.sequence_id for target in targets),
+        "keys": [sequence_id.to_bytes(8) + evidence for sequence_id, evidence in targets],
         "model": recipe.model_id,
         "recipe": recipe.key,
     }

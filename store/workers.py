@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from protlore.store.tables import workers
 
-LEASE = timedelta(seconds=20)
+LEASE = timedelta(seconds=15)
 """A worker that is silent for this long counts as dead, and loses its tasks to another."""
 
 
