@@ -65,6 +65,7 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
 def start_protlore(home: Path, *words: object) -> subprocess.Popen[str]:
     """On an embedded store of the benchmark's own, never the user's."""
     environment = os.environ | {"PROTLORE_HOME": str(home), "PROTLORE_DATABASE_URL": ""}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each run would compile the source anew.
     command = [sys.executable, "-m", "protlore.cli", *map(str, words)]
     return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
 

@@ -55,7 +55,7 @@ def _read(text: Text, load: Load, taxon: int | None) -> Iterator[NewProtein]:
     for entry in read_entries(read_fasta(text), load.report, key):
         name, gene, own_taxon = parse_description(entry.description)
         uniprot = None if load.proteome is None else entry_accession(entry.id)
-        yield NewProtein(key(entry.id), uniprot, name, gene, own_taxon or taxon, entry.sequence)
+        yield NewProtein(entry.id, uniprot, name, gene, own_taxon or taxon, entry.sequence)
 
 
 def _load_entries(

@@ -5,8 +5,10 @@ them all for each protein. `source_id + 0` and `_probe` keep it from those index
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress, repeat
 from typing import NamedTuple
 
+import orjson
 from sqlalchemy import Connection, text
 
 from protlore.sequence import ProteinSequence
@@ -15,7 +17,8 @@ from protlore.store.database import driver
 
 _FIELDS = "name", "gene", "taxon", "sequence_id", "locus"
 _TYPES = dict.fromkeys(("accession", "uniprot", "name", "gene"), "text")
-_TYPES |= {"taxon": "int4", "sequence_id": "int8"}
+_TYPES |= dict.fromkeys(("taxon", "proteome_id", "source_id"), "int4")
+_TYPES |= dict.fromkeys(("id", "protein_id", "sequence_id"), "int8")
 
 
 class NewProtein(NamedTuple):
@@ -59,29 +62,29 @@ def describe(
 
     `columns` has `accession` and any other fields. What the source has said before stays.
     """
-    arrays = ", ".join(f"%b::{_TYPES[name]}[]" for name in columns)
-    given = ", ".join(columns)
-    recorded = ", ".join(name for name in columns if name in _FIELDS)
-    statement = f"""
-        WITH found AS MATERIALIZED (
-            SELECT d.*, (SELECT id {_probe("d.accession", proteome_id)}) AS known
-            FROM unnest({arrays}) d ({given})
-        ), described AS (
-            SELECT coalesce(known, nextval('proteins_id_seq')) AS id, * FROM found
-        ), created AS (
-            INSERT INTO proteins (id, proteome_id, {given})
-            SELECT id, {proteome_id or "NULL"}, {given} FROM described WHERE known IS NULL
-        ), recorded AS (
-            INSERT INTO protein_records (source_id, protein_id, {recorded})
-            SELECT {source_id:d}, id, {recorded} FROM described d
-            WHERE known IS NULL OR (
-                SELECT true FROM protein_records
-                WHERE protein_id = d.id AND source_id + 0 = {source_id:d}) IS NULL
-        )
-        SELECT id FROM described
+    query = f"""
+        SELECT coalesce(known, nextval('proteins_id_seq')), known IS NULL, known IS NULL OR (
+            SELECT true FROM protein_records
+            WHERE protein_id = known AND source_id + 0 = {source_id:d}) IS NULL
+        FROM (
+            SELECT (SELECT id {_probe("given", proteome_id)}) AS known
+            FROM json_array_elements_text(%s) given OFFSET 0) found
     """
-    rows = driver(connection).execute(statement, list(map(list, columns.values())), binary=True)
-    return [id_ for (id_,) in rows.fetchall()]
+    accessions = orjson.dumps(columns["accession"]).decode()
+    found = driver(connection).execute(query, [accessions], binary=True).fetchall()
+    ids, is_new, is_unrecorded = zip(*found, strict=True)
+    recorded = {name: cells for name, cells in columns.items() if name in _FIELDS}
+    for table, chosen, own in (
+        ("proteins", is_new, {"id": ids, "proteome_id": repeat(proteome_id), **columns}),
+        (
+            "protein_records",
+            is_unrecorded,
+            {"protein_id": ids, "source_id": repeat(source_id), **recorded},
+        ),
+    ):
+        rows = compress(zip(*own.values(), strict=False), chosen)
+        bulk.copy_rows(connection, table, {name: _TYPES[name] for name in own}, rows)
+    return list(ids)
 
 
 def of_source(connection: Connection, source_id: int) -> dict[str, int]:

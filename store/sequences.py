@@ -10,12 +10,15 @@ from sqlalchemy import Connection, text
 from protlore.sequence import ProteinSequence
 from protlore.store.database import driver, int_array
 
-# In digest order, so that two writers of one batch each cannot wait for each other.
+# Columns come as words of one text, since psycopg would convert a list item by item. They go in
+# in digest order, so that two writers of one batch each cannot wait for each other.
 _INSERT = """
     INSERT INTO sequences (sha256, md5, length, residues)
-    SELECT sha256, md5, length(residues), residues
-    FROM unnest(%b::bytea[], %b::bytea[], %b::text[]) given (sha256, md5, residues)
-    ORDER BY sha256 ON CONFLICT DO NOTHING RETURNING sha256, id
+    SELECT decode(sha256, 'hex'), decode(md5, 'hex'), coalesce(length(residues), 0),
+        coalesce(residues, '')
+    FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' '), string_to_array(%s, ' '))
+        given (sha256, md5, residues)
+    ON CONFLICT DO NOTHING RETURNING sha256, id
 """
 _FIND = """
     SELECT given, (SELECT id FROM sequences WHERE sha256 = given) FROM unnest(%b::bytea[]) given
@@ -41,22 +44,19 @@ _BY_DIGEST = _SELECT + "WHERE sha256 = ANY(%b::bytea[]) OR md5 = ANY(%b::bytea[]
 
 def add(connection: Connection, sequences: Sequence[ProteinSequence]) -> list[int]:
     """Store those that are new. Returns the id of each, in order."""
-    distinct, ids = {sequence.sha256: sequence for sequence in sequences}, dict[bytes, int]()
-
-    def missing_after(statement: str, *columns: list[bytes] | list[str]) -> list[ProteinSequence]:
-        ids.update(driver(connection).execute(statement, columns, binary=True).fetchall())
-        return [sequence for digest, sequence in distinct.items() if ids.get(digest) is None]
-
-    while new := missing_after(_FIND, [own for own in distinct if ids.get(own) is None]):
-        columns = [s.sha256 for s in new], [s.md5 for s in new], [s.residues for s in new]
+    distinct = dict(sorted({sequence.sha256: sequence for sequence in sequences}.items()))
+    rows = ((s.sha256.hex(), s.md5.hex(), s.residues) for s in distinct.values())
+    columns = list(map(" ".join, zip(*rows, strict=True))) or [""] * 3
+    ids: dict[bytes, int] | None = None
+    while ids is None:
         # A load writes many batches in one transaction. Whoever meets it lets go and tries again,
         # sooner than PostgreSQL would end one of the two for a deadlock.
         with suppress(LockNotAvailable), connection.begin_nested():
             connection.execute(text("SET LOCAL lock_timeout = '200ms'"))
-            is_done = not missing_after(_INSERT, *columns)
+            ids = dict(driver(connection).execute(_INSERT, columns, binary=True).fetchall())
             connection.execute(text("SET LOCAL lock_timeout TO DEFAULT"))
-            if is_done:
-                break
+    if earlier := [digest for digest in distinct if digest not in ids]:
+        ids.update(driver(connection).execute(_FIND, [earlier], binary=True).fetchall())
     return [ids[sequence.sha256] for sequence in sequences]
 
 

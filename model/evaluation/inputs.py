@@ -111,4 +111,4 @@ def read_predicted(path: Path, ontology: Ontology, report: Report, truth: Labels
 def read_sequences(path: Path, report: Report) -> dict[str, str]:
     with open_blocks(path) as blocks:
         entries = read_entries(read_fasta(blocks), report, reference_id)
-        return {reference_id(entry.id): entry.sequence.residues for entry in entries}
+        return {entry.id: entry.sequence.residues for entry in entries}
