@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import strawberry
 
 from protlore import limits
+from protlore.api.access import Caller
 from protlore.api.resources import Access, Resources
 from protlore.api.snapshot import AccessError, Call, Snapshot
 from protlore.errors import LimitError
@@ -27,8 +28,10 @@ class Context:
     release: Release
     """Set by `start`. Every statement sees the store that it came from."""
 
-    def __init__(self, resources: Resources, access: Access, *, heavy: bool = False) -> None:
-        self.resources = resources
+    def __init__(
+        self, resources: Resources, caller: Caller, access: Access, *, heavy: bool = False
+    ) -> None:
+        self.resources, self.caller = resources, caller
         self.needed = Access.MEMORY
         self._access, self._heavy = access, heavy
         self._snapshot: Snapshot | None = None

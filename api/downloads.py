@@ -12,7 +12,8 @@ from typing import NamedTuple, TypeVar
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from protlore.errors import ConflictError, InputError, NotFoundError, ProtloreError, StoreError
+from protlore.api.refusals import refusal
+from protlore.errors import ProtloreError, StoreError
 from protlore.store.database import translated_errors
 
 log = logging.getLogger(__name__)
@@ -25,7 +26,6 @@ SLOWEST_BYTES_PER_SECOND = 20_000
 CUT_SHORT = b"\nERROR: the export failed here, so this file is incomplete.\n"
 
 _BLOCK_BYTES = 2**16
-_STATUSES = {InputError: 400, NotFoundError: 404, ConflictError: 409}
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 # Of the process, like the interpreter that they share with the queries.
 _slots = threading.BoundedSemaphore(AT_ONCE)
@@ -52,7 +52,7 @@ class Download(Response):
             try:
                 file = await self._run(lambda: self._stack.enter_context(self._file))
             except ProtloreError as error:
-                return await _refusal(error)(scope, receive, send)
+                return await refusal(error)(scope, receive, send)
             headers = Response(headers=file.headers | _PRIVATE).headers
             del headers["Content-Length"]
             await send({"type": "http.response.start", "status": 200, "headers": headers.raw})
@@ -112,11 +112,3 @@ def _block(chunks: Iterator[bytes]) -> bytes:
 async def _disconnect(receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
-
-
-def _refusal(error: ProtloreError) -> Response:
-    for kind, status in _STATUSES.items():
-        if isinstance(error, kind):
-            return PlainTextResponse(f"{error}\n", status, _PRIVATE)
-    log.error("%s", error)
-    return PlainTextResponse("The database is not available.\n", 503, _PRIVATE)

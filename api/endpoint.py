@@ -3,7 +3,6 @@
 import asyncio
 import gzip
 import hashlib
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -14,10 +13,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from protlore import limits
 from protlore.api import graphiql
+from protlore.api.access import Caller, Gate
 from protlore.api.execution.engine import Engine, Operation, Request
 from protlore.api.execution.replies import Reply
 from protlore.api.origins import may_start_jobs
-from protlore.errors import InputError, LimitError
+from protlore.api.refusals import status_of
+from protlore.errors import ForbiddenError, InputError, LimitError, ProtloreError
 
 Header = tuple[bytes, bytes]
 
@@ -29,7 +30,7 @@ _JSON = (b"content-type", b"application/json"), (b"x-content-type-options", b"no
 
 
 class _RefusedError(InputError):
-    def __init__(self, message: str, status: int = 400, code: str = InputError.code) -> None:
+    def __init__(self, message: str, status: int, code: str = InputError.code) -> None:
         super().__init__(message)
         self.status, self.code = status, code
 
@@ -37,8 +38,8 @@ class _RefusedError(InputError):
 class Endpoint:
     """Middleware that answers at /graphql, and passes other requests on."""
 
-    def __init__(self, app: ASGIApp, engine: Engine, origins: Sequence[str]) -> None:
-        self._app, self._engine, self._origins = app, engine, origins
+    def __init__(self, app: ASGIApp, engine: Engine, gate: Gate) -> None:
+        self._app, self._engine, self._gate = app, engine, gate
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] != "/graphql":
@@ -49,12 +50,18 @@ class Endpoint:
             await graphiql.page()(scope, receive, send)
             return
         try:
+            caller = await self._gate.caller(scope, headers)
             request = await _posted(headers, receive) if is_post else _in_url(scope)
-            status, reply = 200, await self._answer(request, scope)
-        except _RefusedError as error:
-            status, reply = error.status, Reply.of(None, [error])
+            status, reply = 200, await self._answer(request, caller, scope)
+        except ProtloreError as error:
+            status = error.status if isinstance(error, _RefusedError) else status_of(error)
+            reply = Reply.of(None, [error])
+        for failure in reply.errors:
+            scope["state"]["metrics"].errors.labels(failure.formatted["extensions"]["code"]).inc()
         body, more = orjson.dumps(reply.formatted()), list[Header]()
-        if status == 405:
+        if status == 401:
+            more.append((b"www-authenticate", b"Bearer"))
+        elif status == 405:
             more.append((b"allow", b"POST"))
         elif not is_post:
             more += (b"cache-control", b"no-cache"), (b"vary", b"Accept, Accept-Encoding")
@@ -72,16 +79,15 @@ class Endpoint:
         await send({"type": "http.response.start", "status": status, "headers": more})
         await send({"type": "http.response.body", "body": body})
 
-    async def _answer(self, request: Request, scope: Scope) -> Reply:
-        operation = await self._engine.prepare(request)
+    async def _answer(self, request: Request, caller: Caller, scope: Scope) -> Reply:
+        operation = await self._engine.prepare(request, caller)
         if not isinstance(operation, Operation):
             return operation
         if operation.plan.kind is OperationType.MUTATION:
             if scope["method"] != "POST":
                 raise _RefusedError("Send a mutation by POST.", 405, "BAD_QUERY")
-            if not may_start_jobs(Headers(scope=scope), self._origins):
-                message = "This site may not start jobs. The server's --cors option must name it."
-                raise _RefusedError(message, 403, "FORBIDDEN")
+            if not may_start_jobs(Headers(scope=scope), self._gate.policy.origins):
+                raise ForbiddenError("This site may not start jobs, unless --cors names it.")
         return await self._engine.run(scope["state"]["resources"], operation)
 
 
@@ -94,12 +100,11 @@ async def _posted(headers: dict[bytes, bytes], receive: Receive) -> Request:
     while more and max(declared, len(body)) <= limits.BODY_BYTES:
         message = await receive()
         if message["type"] != "http.request":
-            raise _RefusedError("The request was cut short.")
+            raise InputError("The request was cut short.")
         body += message.get("body", b"")
         more = message.get("more_body", False)
     if max(declared, len(body)) > limits.BODY_BYTES:
-        too_long = f"A request's body may have {limits.BODY_BYTES // 2**20} MiB."
-        raise _RefusedError(too_long, 413, LimitError.code)
+        raise LimitError(f"A request's body may have {limits.BODY_BYTES // 2**20} MiB.")
     return _request(_decoded(body.removeprefix(b"\xef\xbb\xbf"), "The body"))
 
 
@@ -115,13 +120,13 @@ def _decoded(text: bytearray | str, what: str) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        raise _RefusedError(f"{what} is not usable JSON: {error}.") from None
+        raise InputError(f"{what} is not usable JSON: {error}.") from None
 
 
 def _request(fields: object) -> Request:
     if not isinstance(fields, dict) or not isinstance(fields.get("query"), str):
-        raise _RefusedError('Send one `query`, such as {"query": "{ release { ontology } }"}.')
+        raise InputError('Send one `query`, such as {"query": "{ release { ontology } }"}.')
     variables, name = fields.get("variables"), fields.get("operationName")
     if not isinstance(variables, dict | None) or not isinstance(name, str | None):
-        raise _RefusedError("`variables` must be a JSON object, and `operationName` a string.")
+        raise InputError("`variables` must be a JSON object, and `operationName` a string.")
     return Request(fields["query"], variables, name or None)

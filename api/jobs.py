@@ -145,7 +145,10 @@ class JobMutations:
         "on. A record that could not be read stays failed."
     )
     async def retry_job(self, info: Info, id: strawberry.ID) -> Job:
-        return await _change(info.context, jobs.retry, id)
+        context = info.context
+        context.stop()
+        client = await asyncio.to_thread(context.caller.admit, context.resources.database)
+        return await _change(context, jobs.retry, id, client)
 
 
 async def _change(

@@ -104,7 +104,7 @@ class Query(AnnotationQueries, AnalysisQueries, InventoryQueries):
             return None
         return found if await found.stored(info.context) else None
 
-    @strawberry.field(description="By the id that `predict` gave.")
+    @strawberry.field(description="By the id that `predict` gave.", metadata={"primary": True})
     async def job(self, info: Info, id: strawberry.ID) -> Job | None:
         job = await info.context.read(jobs.read, id)
         return Job.of(job) if job else None
@@ -164,6 +164,7 @@ class Mutation(JobMutations):
             proteome,
         )
         shared = context.resources
+        request.client = await asyncio.to_thread(context.caller.admit, shared.database)
         job_id = await asyncio.to_thread(submit, shared.database, shared.releases, fasta, request)
         return [job async for job in follow(context, job_id, wait)][-1]
 

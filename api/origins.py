@@ -1,5 +1,6 @@
-"""Which other sites' pages may use the server."""
+"""The other sites whose pages may use the server, and the proxies that stand before it."""
 
+import ipaddress
 import re
 from collections.abc import Iterable
 
@@ -13,15 +14,22 @@ _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://(?:[a-z0-9._-]+|\[[0-9a-f:]+\])(?::[0
 _USUAL_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
 
 
-def parse_origins(given: Iterable[str]) -> list[str]:
-    """Origins as browsers send them. One text may have several, between commas or spaces."""
+def parse_origins(given: Iterable[str]) -> tuple[str, ...]:
+    """Origins as browsers send them."""
     origins = []
-    for word in " ".join(given).replace(",", " ").split():
+    for word in given:
         origin = _USUAL_PORT.sub(r"\1\2", word.lower().removesuffix("/"))
         if origin != ANY and not _ORIGIN.fullmatch(origin):
             raise InputError(f"Not an origin such as https://portal.example.org, or *: {word!r}")
         origins.append(origin)
-    return origins
+    return tuple(origins)
+
+
+def parse_proxies(given: Iterable[str]) -> tuple[str, ...]:
+    try:
+        return tuple(str(ipaddress.ip_network(word, strict=False)) for word in given)
+    except ValueError as error:
+        raise InputError(f"A proxy is an address or a network: {error}.") from None
 
 
 def may_start_jobs(headers: Headers, origins: Iterable[str]) -> bool:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from protlore.api.sessions import Sessions
 from protlore.api.snapshot import Snapshot
 from protlore.store.database import Database
-from protlore.store.release import Release, ReleaseCache
+from protlore.store.release import ReleaseCache
 
 
 class Access(IntEnum):
@@ -21,15 +21,19 @@ class Access(IntEnum):
 
 
 class Resources:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, replica: Database | None = None) -> None:
         self.database = database
+        self.reading = Resources(replica) if replica else self
+        """For the queries that need not see what was just written."""
         self.releases = ReleaseCache()
         self._sessions = Sessions(database, self.releases)
         self._waiting: dict[Access, list[asyncio.Future[Snapshot]]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def current(self) -> Release:
-        return (await self.snapshot(Access.MEMORY)).release
+    async def check(self) -> None:
+        """Raises unless the databases answer. Afterwards, their releases are in memory."""
+        for own in {self, self.reading}:
+            await own.snapshot(Access.MEMORY)
 
     async def snapshot(self, access: Access, *, heavy: bool = False) -> Snapshot:
         """Of a moment after this call. Those who ask together share one, unless it is their own."""
@@ -51,6 +55,8 @@ class Resources:
     async def close(self) -> None:
         await asyncio.gather(*self._tasks)
         await self._sessions.close()
+        if self.reading is not self:
+            await self.reading.close()
 
     async def _serve(self, access: Access) -> None:
         while answers := self._waiting[access]:

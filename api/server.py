@@ -3,14 +3,16 @@
 import ipaddress
 import socket
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import uvicorn
 
 from protlore import limits
-from protlore.api.app import LOOPBACK_HOSTS, create_app
+from protlore.api.app import create_app
 from protlore.errors import InputError
-from protlore.store.database import Database
+from protlore.policy import Policy, Public
+from protlore.settings import read_settings
+from protlore.store.database import Database, open_replica
 
 _SHUTDOWN_SECONDS = 3
 _SWITCH_SECONDS = 0.0005
@@ -35,29 +37,37 @@ def is_loopback(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
 
-def run_server(
-    database: Database,
-    listener: socket.socket,
-    origins: Sequence[str],
-    on_ready: Callable[[str], None],
-) -> None:
-    """Serve until a signal comes. `on_ready` gets the server's URL once requests are accepted."""
+def url_of(listener: socket.socket) -> str:
     address, port = listener.getsockname()[:2]
-    host = f"[{address}]" if ":" in address else address
+    return f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
+
+
+def run_server(
+    database: Database, listener: socket.socket, policy: Policy, on_ready: Callable[[], None]
+) -> None:
+    """Serve until a signal comes. `on_ready` is called once requests are accepted."""
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
             if self.started:
-                on_ready(f"http://{host}:{port}/")
+                on_ready()
 
-    config = uvicorn.Config(
-        create_app(database, [*LOOPBACK_HOSTS, host] if is_loopback(listener) else ["*"], origins),
-        lifespan="on",
-        log_config=None,
-        access_log=False,  # A GET's URL may hold a sequence.
-        ws_max_size=limits.BODY_BYTES,
-        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-    )
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    Server(config).run([listener])
+    if policy.public is None and not is_loopback(listener):
+        policy = policy._replace(public=Public.NONE)
+    with open_replica(read_settings()) as replica:
+        for own in filter(None, [database, replica]):
+            own.limit_statements(limits.STATEMENT_SECONDS)
+            with own.snapshot():  # A wrong URL is reported here, and not as a traceback.
+                pass
+        config = uvicorn.Config(
+            create_app(database, policy, replica),
+            lifespan="on",
+            log_config=None,
+            access_log=False,  # A GET's URL may hold a sequence.
+            forwarded_allow_ips=list(policy.proxies),
+            ws_max_size=limits.BODY_BYTES,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        Server(config).run([listener])

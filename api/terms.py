@@ -161,7 +161,7 @@ class _Shown(dict[int, Term | None]):
         return self.setdefault(term_id, Term.of(term)) if term else None
 
 
-_shown = lru_cache(1)(_Shown)
+_shown = lru_cache(2)(_Shown)  # A replica has a release of its own.
 
 
 def _route(relations: list[Relation], cross_aspect: bool, max_distance: int | None) -> Route:

@@ -91,7 +91,6 @@ def body(query: str, id_: object) -> bytes:
 
 class Client:
     def __init__(self, port: int) -> None:
-        self.port = port
         self._connection = http.client.HTTPConnection(LOOPBACK, port)
 
     def post(self, request: bytes) -> tuple[Any, float]:

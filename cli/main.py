@@ -2,14 +2,15 @@
 
 import gc
 import io
-import logging
+import os
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated, cast
 
 import typer
 
-from protlore import __version__
+from protlore import __version__, logs
 from protlore.cli import (
     architectures,
     console,
@@ -25,6 +26,7 @@ from protlore.cli import (
     query,
     releases,
     serve,
+    tokens,
     train,
     worker,
 )
@@ -57,6 +59,7 @@ app.add_typer(inventory.source_app, name="source")
 app.add_typer(inventory.proteome_app, name="proteome")
 app.add_typer(model.app, name="model")
 app.add_typer(job.app, name="job")
+app.add_typer(tokens.app, name="token")
 app.add_typer(db.app, name="db")
 
 
@@ -71,16 +74,20 @@ def options(
 
 
 def main() -> None:
+    run(lambda: app(prog_name="protlore"))
+
+
+def run(command: Callable[[], object]) -> None:
+    """As the whole work of a process."""
     # The ontology is half a million objects, and the default would scan them as they are made.
     gc.set_threshold(200_000)
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
-    logging.basicConfig(format="%(message)s", handlers=[console.LogHandler()])
-    logging.getLogger("protlore").setLevel(logging.INFO)
     for number in signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _terminate)
     try:
-        app(prog_name="protlore")
+        logs.configure(console.LogHandler(), os.environ.get("PROTLORE_LOG_FORMAT"))
+        command()
     except ProtloreError as error:
         console.say(f"Error: {error}")
         sys.exit(1)

@@ -56,4 +56,4 @@ class _Implied(dict[int, tuple[int, ...]]):
         return self.setdefault(term_id, tuple(above))
 
 
-_implied = lru_cache(1)(_Implied)
+_implied = lru_cache(2)(_Implied)

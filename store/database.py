@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from typing import Any, cast
 
 import psycopg
@@ -99,8 +99,7 @@ def open_database(settings: Settings) -> Iterator[Database]:
     """The server that the settings name, or else the embedded one, with its schema up to date."""
     with ExitStack() as stack:
         if settings.database_url:
-            url = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", settings.database_url.strip())
-            database = Database(lambda: url)
+            database = _at(settings.database_url)
         else:
             server = stack.enter_context(EmbeddedServer(settings.home, settings.postgres_bin))
             database = Database(server.conninfo)
@@ -108,6 +107,16 @@ def open_database(settings: Settings) -> Iterator[Database]:
         with database.transaction() as connection:
             upgrade(connection)
         yield database
+
+
+def open_replica(settings: Settings) -> AbstractContextManager[Database | None]:
+    """The read-only copy that the settings name, if any."""
+    return closing(_at(settings.replica_url)) if settings.replica_url else nullcontext()
+
+
+def _at(given: str) -> Database:
+    url = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", given.strip())
+    return Database(lambda: url)
 
 
 @contextmanager

@@ -131,6 +131,12 @@ def claim(
     return tasks
 
 
+def size(connection: Connection) -> int:
+    """The tasks that wait or are in a worker's hands."""
+    count: int = connection.execute(text("SELECT count(*) FROM pgqueuer")).scalar_one()
+    return count
+
+
 def count_attempt(connection: Connection, tasks: Sequence[Task]) -> None:
     """PgQueuer does not count a worker's death, so attempts are counted before they are made."""
     statement = f"""

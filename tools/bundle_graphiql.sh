@@ -15,8 +15,10 @@ import { createElement } from "react";
 import { createRoot } from "react-dom/client";
 
 const url = location.origin + location.pathname;
-const wsClient = createClient({ url: url.replace(/^http/, "ws") });
-const fetcher = createGraphiQLFetcher({ url, wsClient, enableIncrementalDelivery: false });
+let headers; // Those of the editor's Headers tab, which is where a token goes.
+const wsClient = createClient({ url: url.replace(/^http/, "ws"), connectionParams: () => headers });
+const send = createGraphiQLFetcher({ url, wsClient, enableIncrementalDelivery: false });
+const fetcher = (request, options) => ((headers = options?.headers), send(request, options));
 const root = document.getElementById("graphiql");
 const query = new URLSearchParams(location.search).get("query") ?? undefined;
 createRoot(root).render(createElement(GraphiQL, { fetcher, query, defaultQuery: root.dataset.query }));

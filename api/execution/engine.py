@@ -10,6 +10,7 @@ import strawberry
 from graphql import GraphQLError, OperationType, get_operation_ast, get_variable_values
 
 from protlore import limits
+from protlore.api.access import LOCAL, Caller
 from protlore.api.context import Context
 from protlore.api.execution.cost import estimate
 from protlore.api.execution.documents import Document, RequestError, read_document
@@ -20,7 +21,7 @@ from protlore.api.execution.plans import Bound, Plan, Step
 from protlore.api.execution.replies import Reply
 from protlore.api.resources import Access, Resources
 from protlore.api.snapshot import AccessError
-from protlore.errors import LimitError
+from protlore.errors import ForbiddenError, LimitError
 from protlore.kept import Kept
 
 Result = TypeVar("Result")
@@ -42,6 +43,7 @@ class Operation(NamedTuple):
     plan: Plan
     bound: Bound
     heavy: bool
+    caller: Caller
 
 
 class Engine:
@@ -51,7 +53,7 @@ class Engine:
         self._documents: Kept[Document] = Kept(*_KEPT)
         self._plans: Kept[Plan] = Kept(*_KEPT)
 
-    async def prepare(self, request: Request) -> Operation | Reply:
+    async def prepare(self, request: Request, caller: Caller = LOCAL) -> Operation | Reply:
         """The operation, ready to run, or else the reply that refuses it."""
         try:
             document = await _kept(
@@ -61,8 +63,8 @@ class Engine:
                 len(request.query) <= _CHARACTERS_ON_LOOP,
             )
             if document.fields + _size(request.variables or {}) <= _VALUES_ON_LOOP:
-                return self._operation(document, request)
-            return await asyncio.to_thread(self._operation, document, request)
+                return self._operation(document, request, caller)
+            return await asyncio.to_thread(self._operation, document, request, caller)
         except Exception as error:
             return _refusal(error)
 
@@ -85,7 +87,7 @@ class Engine:
         if operation.plan.kind is not OperationType.SUBSCRIPTION:
             yield await self.run(resources, operation)
             return
-        context = Context(resources, Access.OWN, heavy=operation.heavy)
+        context = Context(resources, operation.caller, Access.OWN, heavy=operation.heavy)
         info, steps = ResolverInfo(context, self._schema), operation.plan.steps
         try:
             arguments = operation.bound.get(steps[0], steps[0].arguments)
@@ -104,10 +106,12 @@ class Engine:
         finally:
             context.stop()
 
-    def _operation(self, document: Document, request: Request) -> Operation:
+    def _operation(self, document: Document, request: Request, caller: Caller) -> Operation:
         node = get_operation_ast(document.tree, request.operation_name)
         if node is None:
             raise GraphQLError("Give the `operationName` of one of the query's operations.")
+        if node.operation is OperationType.MUTATION and not caller.may_predict:
+            raise ForbiddenError("Without a token, this server only reads. It starts no job.")
         variables = get_variable_values(
             self._schema,
             node.variable_definitions or (),
@@ -127,13 +131,15 @@ class Engine:
                 f"The reply would take about {cost:,.0f} objects to build, and the limit is "
                 f"{limits.REPLY_OBJECTS:,}. Ask for smaller pages, or nest fewer lists."
             )
-        return Operation(plan, bound, cost > _HEAVY_COST)
+        return Operation(plan, bound, cost > _HEAVY_COST, caller)
 
     async def _run(
         self, resources: Resources, operation: Operation, access: Access
     ) -> Reply | None:
         """None if it must run again with more access."""
-        plan, context = operation.plan, Context(resources, access, heavy=operation.heavy)
+        plan = operation.plan
+        source = resources if plan.needs_primary else resources.reading
+        context = Context(source, operation.caller, access, heavy=operation.heavy)
         execution = Execution(ResolverInfo(context, self._schema), operation.bound)
         try:
             await context.start()

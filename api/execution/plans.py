@@ -15,6 +15,7 @@ from graphql import (
     ListValueNode,
     ObjectValueNode,
     OperationDefinitionNode,
+    OperationType,
     SelectionNode,
     SelectionSetNode,
     ValueNode,
@@ -64,6 +65,9 @@ class Plan:
         self._fragments, self._field_of = document.fragments, field_of
         self._variable_steps: list[Step] = []
         self.steps = self._steps(root, [operation.selection_set], variables)
+        self.needs_primary = self.kind is not OperationType.QUERY or any(
+            step.field.metadata.get("primary") for step in self.steps
+        )
 
     def bind(self, variables: VariableValues) -> Bound:
         return {s: _arguments(s.field, s.nodes[0], variables) for s in self._variable_steps}

@@ -108,7 +108,7 @@ def both_replies(database, schema, requests):
                 if isinstance(operation, Reply):
                     assert "would take about" in operation.errors[0].message, request
                     continue
-                context = Context(resources, Access.OWN)
+                context = Context(resources, operation.caller, Access.OWN)
                 await context.start()
                 stock = await schema.execute(request.query, request.variables, context)
                 # It leaves the siblings of a failed field running.

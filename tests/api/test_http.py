@@ -9,6 +9,7 @@ from protlore import limits
 from protlore.api.app import create_app
 from protlore.api.origins import parse_origins
 from protlore.errors import InputError
+from protlore.policy import Policy
 from tests.world import load_annotations, write
 
 JSON = {"Content-Type": "application/json"}
@@ -85,14 +86,15 @@ def test_another_site_cannot_reach_the_server_through_a_browser(client):
     posted = client.post("/graphql", json=PREDICT, headers={"Origin": OTHER})
     assert code_of(posted) == (403, "FORBIDDEN")
     assert "Access-Control-Allow-Origin" not in posted.headers
-    assert client.get("/health", headers={"Host": "rebound.example"}).status_code == 400
+    rebound = client.post("/graphql", json=TERMS, headers={"Host": "rebound.example"})
+    assert code_of(rebound) == (401, "UNAUTHENTICATED")
     refuses_a_socket(client, OTHER)
     own = client.post("/graphql", json=PREDICT, headers={"Origin": "http://localhost"})
     assert "protlore train" in own.text
 
 
 def test_a_named_site_may_start_jobs_and_the_wildcard_only_reads(database):
-    app = create_app(database, origins=parse_origins(["*, HTTPS://Portal.example:443/"]))
+    app = create_app(database, Policy(origins=parse_origins(["*", "HTTPS://Portal.example:443/"])))
     with TestClient(app, base_url="http://localhost") as client:
         asking = {"Access-Control-Request-Method": "POST", "Origin": OTHER}
         assert client.options("/graphql", headers=asking).status_code == 200

@@ -12,10 +12,12 @@ from pathlib import Path
 import httpx2
 import psutil
 import pytest
+from gql import Client, gql
+from gql.transport.requests import RequestsHTTPTransport
 
-from tests.world import UBIQUITIN, member, mutated
+from tests.world import UBIQUITIN, fasta, member, mutated, write
 
-API_DOCS = Path(__file__).parents[2] / "docs/api.md"
+DOCS = Path(__file__).parents[2] / "docs"
 PREDICT = """mutation($f: String) { predict(fasta: $f, wait: 120) { cached computed results
     { nodes { prediction { model { starter } terms { score term { name } } } } } } }"""
 
@@ -50,6 +52,33 @@ def predict(url, residues):
     return post(url, PREDICT, f=residues)["data"]["predict"]
 
 
+def check_examples(url, environment, folder):
+    """Each GraphQL example of the docs, by gql, which checks it against the schema, and by curl."""
+    proteome = write(folder / "yeast.faa", fasta(UBI4=UBIQUITIN))
+    ingest = ["ingest", "proteins", proteome, "--proteome", "yeast", "--queue"]
+    subprocess.run([sys.executable, "-m", "protlore.cli", *ingest], env=environment, check=True)
+    pages = "".join(page.read_text() for page in sorted(DOCS.glob("*.md")))
+    examples = re.findall(r"```graphql\n(.*?)```", pages, re.DOTALL)
+    assert len(examples) >= 15
+    with Client(transport=RequestsHTTPTransport(url), fetch_schema_from_transport=True) as session:
+        session.transport.session.trust_env = False
+        for example in examples:
+            data = session.execute(gql(example))
+            assert None not in data.values(), example
+            curl = ["curl", "-fsS", "--compressed", "--noproxy", "*", url]
+            if example.startswith("mutation"):
+                curl += [
+                    "-H",
+                    "Content-Type: application/json",
+                    "-d",
+                    json.dumps({"query": example}),
+                ]
+            else:
+                curl += ["--get", "--data-urlencode", f"query={example}"]
+            reply = json.loads(subprocess.check_output(curl))
+            assert (list(reply), reply["data"].keys()) == (["data"], data.keys()), example
+
+
 def test_demo_resumes_after_a_kill_serves_and_cleans_up(tmp_path):
     environment = os.environ | {"PROTLORE_HOME": str(tmp_path)}
     with started(environment, "demo") as process:
@@ -69,12 +98,7 @@ def test_demo_resumes_after_a_kill_serves_and_cleans_up(tmp_path):
         prediction = fresh["results"]["nodes"][0]["prediction"]
         assert prediction["model"]["starter"]
         assert any("ubiquitin" in scored["term"]["name"] for scored in prediction["terms"])
-        examples = re.findall(r"```graphql\n(.*?)```", API_DOCS.read_text(), re.DOTALL)
-        replies = [post(url, example) for example in examples]
-        assert len(replies) == 5
-        assert all(
-            "errors" not in reply and None not in reply["data"].values() for reply in replies
-        )
+        check_examples(url, environment, tmp_path)
     assert process.returncode == 0
     assert not (tmp_path / "postgres/data/postmaster.pid").exists()
     with started(environment, "demo") as process:
@@ -99,3 +123,28 @@ def test_a_taken_port_is_reported_before_any_work(protlore):
         said = protlore("demo", "--port", taken.getsockname()[1], status=1).stderr
     assert "--port" in said
     assert "First run" not in said
+
+
+def test_several_processes_share_the_port_the_tokens_and_the_metrics(environment, protlore):
+    token = {"Authorization": f"Bearer {protlore('token', 'add', 'lab').stdout.strip()}"}
+    options = "--no-worker", "--processes", "2", "--public", "none", "--log-requests"
+    with started(environment | {"PROTLORE_LOG_FORMAT": "json"}, "serve", *options) as process:
+        url, _ = read_until(process, r"http://\S+")
+        read_until(process, "curl .*\n\n")
+        answering = set()
+        for held in psutil.Process(process.pid).children(), [psutil.Process(process.pid)]:
+            for own in held:
+                own.suspend()
+            try:
+                assert httpx2.get(url, trust_env=False, timeout=60).status_code == 401
+                answering.add(json.loads(process.stdout.readline())["process"])
+            finally:
+                for own in held:
+                    own.resume()
+        assert len(answering) == 2
+        metrics = httpx2.get(url.replace("graphql", "metrics"), headers=token, trust_env=False)
+        assert 'count{route="graphql",status="401"} 2.0' in metrics.text
+        process.terminate()
+        # The other shares the first one's output, so that ends only when both do.
+        assert "Traceback" not in process.communicate(timeout=60)[0]
+    assert process.returncode == 0
