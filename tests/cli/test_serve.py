@@ -13,7 +13,7 @@ import httpx2
 import psutil
 import pytest
 from gql import Client, gql
-from gql.transport.requests import RequestsHTTPTransport
+from gql.transport.httpx import HTTPXTransport
 
 from tests.world import UBIQUITIN, fasta, member, mutated, write
 
@@ -60,8 +60,8 @@ def check_examples(url, environment, folder):
     pages = "".join(page.read_text() for page in sorted(DOCS.glob("*.md")))
     examples = re.findall(r"```graphql\n(.*?)```", pages, re.DOTALL)
     assert len(examples) >= 15
-    with Client(transport=RequestsHTTPTransport(url), fetch_schema_from_transport=True) as session:
-        session.transport.session.trust_env = False
+    transport = HTTPXTransport(url, trust_env=False, timeout=150)
+    with Client(transport=transport, fetch_schema_from_transport=True) as session:
         for example in examples:
             data = session.execute(gql(example))
             assert None not in data.values(), example
