@@ -1,10 +1,12 @@
 // Talks to the GraphQL API. Always by POST, so that no sequence or job id enters a request's URL.
 
+import { authorization } from "./token.js";
 import { useEffect, useState } from "./vendor/preact.js";
 
 export const BODY_BYTES = Number(document.documentElement.dataset.bodyBytes);
 export const TOO_LARGE = `This server takes ${BODY_BYTES / 2 ** 20} MiB in one request. Split the input, or load it as a proteome.`;
 
+const REFUSALS = ["UNAUTHENTICATED", "FORBIDDEN"];
 const REMEMBERED_ANSWERS = 40;
 const POLL_MILLISECONDS = { first: 100, longest: 2000 };
 
@@ -14,13 +16,19 @@ const remembered = new Map();
 export async function ask(query, variables = {}, signal = undefined) {
   const body = new Blob([JSON.stringify({ query, variables })], { type: "application/json" });
   if (body.size > BODY_BYTES) throw new Error(TOO_LARGE);
-  const response = await fetch("/graphql", { method: "POST", body, signal }).catch(() => {
+  const response = await request("/graphql", { method: "POST", body, signal });
+  const reply = await response.json().catch(() => ({}));
+  if (reply.data && !reply.errors) return reply.data;
+  const { message, extensions } = reply.errors?.[0] ?? {};
+  const needsToken = response.status === 401 || REFUSALS.includes(extensions?.code);
+  const error = new Error(message ?? `The server answered with status ${response.status}.`);
+  throw Object.assign(error, { needsToken });
+}
+
+export function request(url, options) {
+  return fetch(url, { headers: authorization(), ...options }).catch(() => {
     throw new Error("The server cannot be reached.");
   });
-  const reply = await response.json().catch(() => ({}));
-  if (reply.errors) throw new Error(reply.errors[0].message);
-  if (!reply.data) throw new Error(`The server answered with status ${response.status}.`);
-  return reply.data;
 }
 
 /**

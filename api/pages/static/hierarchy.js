@@ -57,7 +57,8 @@ export class Hierarchy {
     for (const id of ids) {
       for (const own of [id, ...this.ancestors(id)]) load.set(own, (load.get(own) ?? 0) + 1);
     }
-    const up = (id) => this.edgesAbove(id).toSorted((a, b) => load.get(b.parent) - load.get(a.parent))[0];
+    const up = (id) =>
+      this.edgesAbove(id).toSorted((a, b) => load.get(b.parent) - load.get(a.parent))[0];
     const onLines = new Set(ids);
     const forks = new Set(ids);
     for (const id of onLines) {
@@ -69,7 +70,8 @@ export class Hierarchy {
     const kept = new Set([...forks].filter((id) => ids.includes(id) || level(id) <= levels));
     return this.#graph([...kept], (child) => {
       let edge = up(child);
-      while (edge && !kept.has(edge.parent)) edge = { ...up(edge.parent), child, relation: "INDIRECT" };
+      while (edge && !kept.has(edge.parent))
+        edge = { ...up(edge.parent), child, relation: "INDIRECT" };
       return edge ?? [];
     });
   }

@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { address, go } from "./router.js";
 
-export const JOB_STATUS = "id state total cached computed failed";
+export const JOB_STATUS = "id state total cached computed failed secondsLeft";
 
 const PREDICT = `mutation (
   $fasta: String, $accessions: [ID!], $proteome: String, $method: Method, $model: ID,

@@ -16,11 +16,11 @@ export function changed(parameters) {
   return address(location.pathname, { ...current().parameters, ...parameters }) + location.hash;
 }
 
-export function go(url) {
-  const before = location.pathname;
+/** With `stay`, the window keeps its place on the page. */
+export function go(url, { stay } = {}) {
   history.pushState(null, "", url);
   dispatchEvent(new Event(NAVIGATED));
-  if (location.pathname !== before) scrollTo(0, 0);
+  if (!stay) scrollTo(0, 0);
 }
 
 /** For tabs, sliders and the like, which add no step to the history. */

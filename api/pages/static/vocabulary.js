@@ -41,4 +41,5 @@ export function evidenceRank(code) {
 export const relationName = (relation) => relation.toLowerCase().replaceAll("_", " ");
 
 /** The method that the address bar names, if any. */
-export const methodIn = (view) => Object.keys(METHODS).find((own) => own === view.method?.toUpperCase());
+export const methodIn = (view) =>
+  Object.keys(METHODS).find((own) => own === view.method?.toUpperCase());

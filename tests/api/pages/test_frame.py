@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from protlore.evidence import CODES, EXPERIMENTAL, UNKNOWN
 from protlore.export import Format
 from protlore.methods import Method
-from tests.api.pages.reading import button, finish, terms, title
+from tests.api.pages.reading import button, downloaded, finish, terms, title
 from tests.world import fasta, member
 
 
@@ -45,6 +45,21 @@ def test_a_lost_server_is_reported_and_a_job_is_followed_through_it(page, site, 
     expect(terms(page, "predicted")).to_have_text(["protein binding"])
     expect(page.get_by_role("alert")).to_have_count(0)
     faults[:] = [fault for fault in faults if "ERR_FAILED" not in fault]
+
+
+def test_a_token_is_asked_for_and_then_sent_with_queries_and_exports(page, site, faults):
+    def guard(route):
+        if route.request.headers.get("authorization") == "Bearer secret":
+            route.continue_()
+        else:
+            route.fulfill(status=401, json={"errors": [{"message": "This needs a token."}]})
+
+    page.route(re.compile("/graphql|/export/"), guard)
+    page.goto(site.url("/proteome", name=site.proteome, tab="export"))
+    page.get_by_label("Access token").fill("secret")
+    page.keyboard.press("Enter")
+    assert "g1.1\tGO:0005515" in downloaded(page, button(page, "Download"))
+    assert "401" in faults.pop()
 
 
 def test_pages_fit_a_phone_and_follow_its_dark_mode(page, site):

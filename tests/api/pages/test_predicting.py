@@ -80,6 +80,8 @@ def test_a_job_shows_progress_errors_pages_and_downloads(page, site):
     expect(page.get_by_role("progressbar")).to_have_attribute("max", "32")
     expect(page.get_by_text("1 of 32 done")).to_be_visible()
     expect(link(page, "Download")).to_have_count(0)
+    button(page, "Cancel the job").click()
+    button(page, "Resume the job").click()
     finish(page, site)
     expect(rows(page, "Records").first).to_contain_text("protein binding")
     expect(page.get_by_text(NOTICE)).to_be_visible()

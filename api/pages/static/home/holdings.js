@@ -22,7 +22,9 @@ export function Holdings({ release, summary, proteomes, proteins, terms }) {
     ["Model", release.model?.id],
   ];
   const examples = [
-    ...proteins.filter(Boolean).map((own) => html`<li><${ProteinLink} protein=${own} /> ${own.gene}</li>`),
+    ...proteins
+      .filter(Boolean)
+      .map((own) => html`<li><${ProteinLink} protein=${own} /> ${own.gene}</li>`),
     ...terms.filter(Boolean).map((own) => html`<li><${TermLink} term=${own} /></li>`),
   ];
   const proteome = ({ name, proteinCount }) =>
@@ -33,9 +35,12 @@ export function Holdings({ release, summary, proteomes, proteins, terms }) {
     <${Facts} items=${facts} />
     <h3>Proteomes</h3>
     <ul class="pairs">${proteomes.map(proteome)}</ul>
-    ${!proteomes.length && html`<p class="muted">
+    ${
+      !proteomes.length &&
+      html`<p class="muted">
       None yet. Load one with <code>protlore ingest proteins FILE --proteome NAME</code>.
-    </p>`}
+    </p>`
+    }
     ${examples.length > 0 && html`<h3>Have a look</h3><ul class="inline">${examples}</ul>`}
     <details>
       <summary>${counted(summary.sources.length, "source")}</summary>

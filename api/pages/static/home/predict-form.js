@@ -35,8 +35,7 @@ function Form({ model }) {
   const [method, setMethod] = useState(model.methods[0]);
   const [leftOut, setLeftOut] = useState([]);
   const hasParts = method === model.methods[0] && model.components.length > 1;
-  const submit = useAction(async (event) => {
-    event.preventDefault();
+  const submit = useAction(async () => {
     const request = await readRequest(pasted, files);
     const kept = model.components.filter((own) => !leftOut.includes(own));
     if (hasParts && !kept.length) throw new Error("Keep at least one component.");
@@ -51,7 +50,11 @@ function Form({ model }) {
       onChange=${(on) => setLeftOut(on ? leftOut.filter((other) => other !== own) : [...leftOut, own])}
     />`;
   const methods = model.methods.map((own) => [own, methodName(own)]);
-  return html`<form onSubmit=${submit.run}>
+  function onSubmit(event) {
+    event.preventDefault();
+    submit.run();
+  }
+  return html`<form onSubmit=${onSubmit}>
     <div class="spread">
       <label for="sequences">FASTA, a bare sequence, or UniProt accessions</label>
       <button type="button" class="plain" onClick=${() => setPasted(EXAMPLE)}>Use an example</button>
@@ -78,7 +81,7 @@ function Form({ model }) {
       </div>
       <button class="primary">${submit.waiting ? "Sending…" : "Predict"}</button>
     </div>
-    ${submit.error && html`<${Problem} error=${submit.error} />`}
+    ${submit.error && html`<${Problem} error=${submit.error} retry=${submit.error.needsToken && submit.run} />`}
     <${ModelNotices} models=${[model]} />
   </form>`;
 }
@@ -112,11 +115,15 @@ async function readRequest(pasted, files) {
 
 async function readText(file) {
   const packed = /\.gz$/i.test(file.name);
-  const stream = packed ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
+  const stream = packed
+    ? file.stream().pipeThrough(new DecompressionStream("gzip"))
+    : file.stream();
   const reader = stream.pipeThrough(new TextDecoderStream()).getReader();
-  for (let text = ""; text.length <= BODY_BYTES; ) {
+  for (let text = ""; text.length <= BODY_BYTES;) {
     const { done, value } = await reader.read().catch(() => {
-      throw new Error(`${file.name} cannot be read${packed ? ": it is not a whole gzip file" : ""}.`);
+      throw new Error(
+        `${file.name} cannot be read${packed ? ": it is not a whole gzip file" : ""}.`,
+      );
     });
     if (done) return text;
     text += value;

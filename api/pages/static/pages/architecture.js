@@ -31,7 +31,9 @@ export function ArchitecturePage({ view }) {
 
 function Architecture({ architecture, view, at }) {
   const { key, signatures, proteinCount, broader, enrichedTerms, proteins } = architecture;
-  const list = (items) => items.length > 0 && html`<ul class="inline">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+  const list = (items) =>
+    items.length > 0 &&
+    html`<ul class="inline">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
   const facts = [
     ["Parts", list(signatures.map((id) => html`<${Source} id=${id} />`))],
     ["Annotated proteins", whole(proteinCount)],

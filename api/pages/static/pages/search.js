@@ -4,7 +4,14 @@ import { useQuery } from "../api.js";
 import { whole } from "../numbers.js";
 import { PROTEIN_ROW, TermLink } from "../parts/links.js";
 import { Answer, Heading } from "../parts/states.js";
-import { ORIGIN_COLUMN, PAGE, PAGE_SIZE, PagedTable, pageIn, PROTEIN_COLUMNS } from "../parts/tables.js";
+import {
+  ORIGIN_COLUMN,
+  PAGE,
+  PAGE_SIZE,
+  PagedTable,
+  pageIn,
+  PROTEIN_COLUMNS,
+} from "../parts/tables.js";
 import { html } from "../vendor/preact.js";
 import { ASPECTS } from "../vocabulary.js";
 
@@ -17,7 +24,11 @@ const SEARCH = `query ($text: String!, $afterProtein: String, $afterTerm: String
   }
 }`;
 const TERM_COLUMNS = [
-  ["Term", ({ term, matched }) => html`<${TermLink} term=${term} />${matched !== term.name && html` <small>${matched}</small>`}`],
+  [
+    "Term",
+    ({ term, matched }) =>
+      html`<${TermLink} term=${term} />${matched !== term.name && html` <small>${matched}</small>`}`,
+  ],
   ["Aspect", ({ term }) => ASPECTS[term.aspect].short, "short"],
 ];
 

@@ -6,7 +6,14 @@ import { fromLog10, whole } from "../numbers.js";
 import { Check } from "../parts/controls.js";
 import { ArchitectureLink, PROTEIN_ROW, Source, termAddress, TermLink } from "../parts/links.js";
 import { Answer, Empty, Facts, Heading, NotFound } from "../parts/states.js";
-import { ORIGIN_COLUMN, PAGE, PAGE_SIZE, PagedTable, pageIn, PROTEIN_COLUMNS } from "../parts/tables.js";
+import {
+  ORIGIN_COLUMN,
+  PAGE,
+  PAGE_SIZE,
+  PagedTable,
+  pageIn,
+  PROTEIN_COLUMNS,
+} from "../parts/tables.js";
 import { Tabs } from "../parts/tabs.js";
 import { EdgeLegend, TermGraph } from "../parts/term-graph.js";
 import { adjust } from "../router.js";
@@ -45,9 +52,20 @@ function Term({ term, view }) {
     ["Depth", term.depth],
   ];
   const tabs = [
-    { value: "proteins", name: "Annotated proteins", short: "Proteins", count: term.proteins.totalCount, Panel: Proteins },
+    {
+      value: "proteins",
+      name: "Annotated proteins",
+      short: "Proteins",
+      count: term.proteins.totalCount,
+      Panel: Proteins,
+    },
     { value: "children", name: "Children", count: term.children.length, Panel: Children },
-    { value: "architectures", name: "Architectures", count: term.architectures.totalCount, Panel: Architectures },
+    {
+      value: "architectures",
+      name: "Architectures",
+      count: term.architectures.totalCount,
+      Panel: Architectures,
+    },
   ];
   const { value, Panel } = tabs.find((tab) => tab.value === view.tab) ?? tabs[0];
   const graph = new Hierarchy([term, ...term.ancestors]).above([term.id]);
@@ -113,8 +131,15 @@ function Children({ term }) {
 function Architectures({ term, at }) {
   const answer = useQuery(ARCHITECTURES, { id: term.id, after: at.after });
   const columns = [
-    ["Architecture", ({ architecture }) => html`<${ArchitectureLink} architecture=${architecture} />`],
-    ["Proteins with the term", (row) => `${whole(row.count)} of ${whole(row.architecture.proteinCount)}`, "number"],
+    [
+      "Architecture",
+      ({ architecture }) => html`<${ArchitectureLink} architecture=${architecture} />`,
+    ],
+    [
+      "Proteins with the term",
+      (row) => `${whole(row.count)} of ${whole(row.architecture.proteinCount)}`,
+      "number",
+    ],
     ["p", ({ log10P }) => fromLog10(log10P), "number"],
   ];
   const table = ({ term: { architectures } }) =>

@@ -10,7 +10,7 @@ import { PROTEIN_ROW, proteinAddress, termAddress } from "./links.js";
 import { Problem } from "./states.js";
 
 const LONGEST_NAME = 200;
-const SHORTEST_SEQUENCE = 10;
+const SHORTEST_SEQUENCE = { capitals: 10, otherwise: 30 };
 const SUGGEST = `query ($text: String!) {
   proteins: searchProteins(text: $text, first: 4) { totalCount nodes { ${PROTEIN_ROW} } }
   terms: searchTerms(text: $text, first: 5) { totalCount nodes { term { id name } matched } }
@@ -21,8 +21,9 @@ const isName = (text) => text && text.length <= LONGEST_NAME && !text.startsWith
 /** Words are made of the same letters, but residues come in long runs or in blocks of ten. */
 function mayBeSequence(text) {
   const runs = /^[a-z\s\d*-]+$/i.test(text) ? (text.match(/[a-z]+/gi) ?? []) : [];
-  const regular = runs.slice(0, -1).every((run) => run.length >= SHORTEST_SEQUENCE);
-  return text.startsWith(">") || (regular && runs[0]?.length >= SHORTEST_SEQUENCE);
+  const regular = runs.slice(0, -1).every((run) => run.length >= 10);
+  const shortest = SHORTEST_SEQUENCE[text === text.toUpperCase() ? "capitals" : "otherwise"];
+  return text.startsWith(">") || (regular && runs.join("").length >= shortest);
 }
 
 /** Only text that matched a name is ever put in an address, so a sequence never is. */
@@ -59,7 +60,8 @@ export function SearchBox() {
   const id = useId();
   const text = typed.trim();
   const suggestions = useQuery(isName(text) ? SUGGEST : null, { text });
-  const options = optionsFor(text, suggestions.data);
+  // While an answer is on its way the last one stays, without the option that holds the text.
+  const options = optionsFor(text, suggestions.data).slice(0, suggestions.waiting ? -1 : undefined);
   const choose = useAction(async (option) => {
     option ??= likeliest(optionsFor(text, isName(text) ? await ask(SUGGEST, { text }) : null));
     setOpen(!option);
@@ -75,7 +77,8 @@ export function SearchBox() {
   function onKeyDown(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.key === "Escape") setOpen(false);
-    else if (event.key === "Enter" && !event.isComposing) choose.run(shown && options[active] || null);
+    else if (event.key === "Enter" && !event.isComposing)
+      choose.run(shown ? options[active] : undefined);
     else if (step && options.length) {
       setOpen(true);
       setActive((Math.max(active, step < 0 ? 0 : -1) + step + options.length) % options.length);

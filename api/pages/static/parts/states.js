@@ -1,6 +1,7 @@
 // What a page shows in place of, or beside, its content: waiting, empty, failed, and cautions.
 
-import { html, useLayoutEffect } from "../vendor/preact.js";
+import { keepToken } from "../token.js";
+import { html, useLayoutEffect, useState } from "../vendor/preact.js";
 
 /** Draws `children(data)` once a `useQuery` has its answer. */
 export function Answer({ of: { data, error, waiting, reload }, children }) {
@@ -17,9 +18,30 @@ export function Waiting({ late, children }) {
 }
 
 export function Problem({ error, retry }) {
+  const again = retry && html`<button type="button" onClick=${retry}>Try again</button>`;
   return html`<div class="problem" role="alert">
     <p>${error.message}</p>
-    ${retry && html`<button type="button" onClick=${retry}>Try again</button>`}
+    ${error.needsToken ? html`<${TokenField} retry=${retry} />` : again}
+  </div>`;
+}
+
+function TokenField({ retry }) {
+  const [token, setToken] = useState("");
+  function use(event) {
+    event.preventDefault();
+    keepToken(token.trim());
+    if (retry) retry();
+    else location.reload();
+  }
+  return html`<div class="controls">
+    <input
+      type="password"
+      aria-label="Access token"
+      placeholder="Access token"
+      onInput=${(event) => setToken(event.target.value)}
+      onKeyDown=${(event) => event.key === "Enter" && use(event)}
+    />
+    <button type="button" onClick=${use}>Use this token</button>
   </div>`;
 }
 
@@ -50,7 +72,8 @@ export function Heading({ kind, title, children }) {
 /** Goes wherever these models' predictions are shown. */
 export function ModelNotices({ models }) {
   const notices = new Set(models.map((model) => model?.notice).filter(Boolean));
-  const marked = (text) => text.split("`").map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
+  const marked = (text) =>
+    text.split("`").map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
   return [...notices].map((notice) => html`<p class="notice" role="note">${marked(notice)}</p>`);
 }
 

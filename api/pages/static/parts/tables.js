@@ -40,7 +40,7 @@ export function PagedTable({ page, at, empty, ...table }) {
   const wayBack = (cursor) => `${table.label} ${cursor}`;
   function turn(number, after) {
     if (number > at.number) cursorBefore.set(wayBack(after), at.after);
-    go(changed({ [at.name]: after && `${number}~${after}` }));
+    go(changed({ [at.name]: after && `${number}~${after}` }), { stay: true });
     if (top.current.getBoundingClientRect().top < 0) top.current.scrollIntoView();
   }
   const before = cursorBefore.get(wayBack(at.after));

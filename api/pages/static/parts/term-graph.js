@@ -7,7 +7,10 @@ import { relationName } from "../vocabulary.js";
 
 const BOX = { width: 134, line: 14, padding: 11, letters: 21, lines: 4 };
 const SMALLEST_SCALE = 0.72;
-const curve = line(({ x }) => x, ({ y }) => y).curve(curveBasis);
+const curve = line(
+  ({ x }) => x,
+  ({ y }) => y,
+).curve(curveBasis);
 
 /**
  * `graph` is from a Hierarchy. `describe(id)` gives a node's { href, kind?, note?, onClick? }, where
@@ -43,7 +46,8 @@ export function TermGraph({ graph, describe, chosen, sideways }) {
 
 export function EdgeLegend({ graph }) {
   const used = new Set(graph.edges.map(({ relation }) => relation));
-  const name = (relation) => (relation === "INDIRECT" ? "through other terms" : relationName(relation));
+  const name = (relation) =>
+    relation === "INDIRECT" ? "through other terms" : relationName(relation);
   return [...used].sort().map((own) => html`<li><i class="stroke ${own}" />${name(own)}</li>`);
 }
 

@@ -7,16 +7,20 @@ export const TOP_TERMS = "model { notice } terms { score term { name aspect } }"
 
 /** The best term of each aspect, and how many others pass the model's threshold. */
 export function TopTerms({ prediction }) {
-  if (!prediction.terms.length) return html`<span class="muted">No term reaches the threshold</span>`;
+  if (!prediction.terms.length)
+    return html`<span class="muted">No term reaches the threshold</span>`;
   function best([aspect, { short }]) {
     const [first, ...rest] = prediction.terms.filter(({ term }) => term.aspect === aspect);
-    return first && html`<li>
+    return (
+      first &&
+      html`<li>
       <small>${short}</small>
       <span>
         ${first.term.name} <b class="predicted">${first.score.toFixed(2)}</b>
         ${rest.length > 0 && html` <small>+${rest.length}</small>`}
       </span>
-    </li>`;
+    </li>`
+    );
   }
   return html`<ul class="top-terms">${Object.entries(ASPECTS).map(best)}</ul>`;
 }

@@ -13,22 +13,37 @@ const Code = ({ code }) =>
   html`<span class="tag ${evidenceRank(code) === 0 && "solid"}" title=${kindOf(code)}>${code}</span>`;
 
 const COLUMNS = [
-  ["Annotated to", (row) => html`<${TermLink} term=${row.term} /> <small>${[row.qualifier, row.isoform].filter(Boolean).join(", ")}</small>`],
-  ["Evidence", (row) => row.evidence && html`<${Code} code=${row.evidence} /> <small>${kindOf(row.evidence)}</small>`],
-  ["Reference", (row) => row.references.map((id) => html`<div><${Source} id=${id} /></div>`), "short"],
+  [
+    "Annotated to",
+    (row) =>
+      html`<${TermLink} term=${row.term} /> <small>${[row.qualifier, row.isoform].filter(Boolean).join(", ")}</small>`,
+  ],
+  [
+    "Evidence",
+    (row) =>
+      row.evidence && html`<${Code} code=${row.evidence} /> <small>${kindOf(row.evidence)}</small>`,
+  ],
+  [
+    "Reference",
+    (row) => row.references.map((id) => html`<div><${Source} id=${id} /></div>`),
+    "short",
+  ],
   ["By", (row) => row.assignedBy, "short wide-only"],
 ];
 
 export function AnnotatedTerms(props) {
   const { annotated, annotations, denials, hierarchy } = props.listing;
-  const summary = ({ evidence }) => html`<span class="codes">${inOrder(evidence).map((code) => html`<${Code} code=${code} />`)}</span>`;
+  const summary = ({ evidence }) =>
+    html`<span class="codes">${inOrder(evidence).map((code) => html`<${Code} code=${code} />`)}</span>`;
   function details({ term }) {
     const below = hierarchy.descendants(term.id);
     const own = annotations.filter((row) => row.term.id === term.id);
     const rows = [...own, ...annotations.filter((row) => below.has(row.term.id))];
     return html`<div class="scrolled"><${Table} label="Annotations" columns=${COLUMNS} rows=${rows} /></div>`;
   }
-  const empty = annotated.size ? "No annotated term is that deep." : "It has no annotation in this aspect.";
+  const empty = annotated.size
+    ? "No annotated term is that deep."
+    : "It has no annotation in this aspect.";
   return html`<section class="card annotated">
     <div class="spread">
       <h2>Annotated</h2>

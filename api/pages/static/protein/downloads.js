@@ -3,17 +3,42 @@
 import { save, table } from "../save.js";
 import { html } from "../vendor/preact.js";
 
-const TERM_COLUMNS = ["source", "aspect", "term", "name", "depth", "score", "evidence", "method", "model"];
+const TERM_COLUMNS = [
+  "source",
+  "aspect",
+  "term",
+  "name",
+  "depth",
+  "score",
+  "evidence",
+  "method",
+  "model",
+];
 const FEATURE_COLUMNS = ["library", "signature", "interpro", "start", "end", "predicted"];
 
 export function Downloads({ id, sequence, prediction, scored, listings, features }) {
   function entries(source) {
     const all = [...listings.values()].flatMap(({ shown }) => shown[source]);
-    return all.map(({ term, ...rest }) => ({ term: term.id, name: term.name, aspect: term.aspect, depth: term.depth, ...rest }));
+    return all.map(({ term, ...rest }) => ({
+      term: term.id,
+      name: term.name,
+      aspect: term.aspect,
+      depth: term.depth,
+      ...rest,
+    }));
   }
   function json() {
-    const predicted = scored && { ...prediction, features: undefined, model: scored.model, terms: entries("predicted") };
-    return JSON.stringify({ id, sequence, annotated: entries("annotated"), prediction: predicted, features }, null, 2);
+    const predicted = scored && {
+      ...prediction,
+      features: undefined,
+      model: scored.model,
+      terms: entries("predicted"),
+    };
+    return JSON.stringify(
+      { id, sequence, annotated: entries("annotated"), prediction: predicted, features },
+      null,
+      2,
+    );
   }
   function terms() {
     const origin = { source: "predicted", method: prediction?.method, model: scored?.model.id };

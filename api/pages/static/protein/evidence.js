@@ -17,11 +17,14 @@ const MOTIFS = "motifs { start end }";
  * alone, so they are those of the network's own prediction, whatever evidence this one was given.
  */
 export function useEvidence(subject, term, sequence, prediction) {
-  const query = subject.query("term(id: $term) { components { method proteins architectures { key } } }", {
-    declare: "$term: ID!, $digests: [String!]!, $model: ID",
-    top: `term(id: $term) { id definition }
+  const query = subject.query(
+    "term(id: $term) { components { method proteins architectures { key } } }",
+    {
+      declare: "$term: ID!, $digests: [String!]!, $model: ID",
+      top: `term(id: $term) { id definition }
       sequences(digests: $digests) { prediction(method: CNN, model: $model) { term(id: $term) { ${MOTIFS} } } }`,
-  });
+    },
+  );
   const digests = sequence && prediction ? [sequence.sha256] : [];
   const variables = { ...subject.variables, term, digests, model: prediction?.model.id };
   const { data, error, reload } = useQuery(term && query, variables);
@@ -83,9 +86,14 @@ function Witnesses({ ids, hits }) {
 function Motifs({ evidence: { motifs, reload }, sequence, model }) {
   if (!motifs) {
     const request = { fasta: sequence?.residues, method: "CNN", model, motifs: true };
-    return request.fasta && html`<${PredictButton} atOnce class="plain" request=${request} onDone=${reload}>Find the motifs<//>`;
+    return (
+      request.fasta &&
+      html`<${PredictButton} atOnce class="plain" request=${request} onDone=${reload}>Find the motifs<//>`
+    );
   }
   const motif = ({ start, end }) =>
     html`<li class="motif"><small>${start}–${end}</small><code>${sequence.residues?.slice(start - 1, end)}</code></li>`;
-  return motifs.length ? html`<ul aria-label="Motifs">${motifs.map(motif)}</ul>` : html`<small>No stretch stands out.</small>`;
+  return motifs.length
+    ? html`<ul aria-label="Motifs">${motifs.map(motif)}</ul>`
+    : html`<small>No stretch stands out.</small>`;
 }

@@ -54,7 +54,10 @@ export function FeatureTrack({ sequence, features, motifs }) {
   }
   function track(name) {
     const lanes = inLanes(placed.filter((own) => own.track === name));
-    return lanes.length > 0 && html`<small>${name}</small><div>${lanes.map((lane) => html`<div class="lane ${name}">${lane.map(block)}</div>`)}</div>`;
+    return (
+      lanes.length > 0 &&
+      html`<small>${name}</small><div>${lanes.map((lane) => html`<div class="lane ${name}">${lane.map(block)}</div>`)}</div>`
+    );
   }
   const ticks = x.ticks(5).filter(Number.isInteger);
   const tick = (at) => html`<small style=${{ left: `${x(at)}%` }}>${whole(at || 1)}</small>`;
@@ -65,10 +68,13 @@ export function FeatureTrack({ sequence, features, motifs }) {
     <h2>Along the sequence</h2>
     ${placed.length > 0 && drawing}
     ${!rows.length && !placed.length && html`<${Empty}>No domain, helix or disorder is known.<//>`}
-    ${(rows.length > 0 || sequence?.residues) && html`<details>
+    ${
+      (rows.length > 0 || sequence?.residues) &&
+      html`<details>
       <summary>Features and residues</summary>
       ${rows.length > 0 && html`<${Table} label="Features" columns=${COLUMNS} rows=${rows} />`}
       <p class="residues">${sequence?.residues}</p>
-    </details>`}
+    </details>`
+    }
   </section>`;
 }

@@ -7,21 +7,30 @@ import { adjust, changed } from "../router.js";
 import { html } from "../vendor/preact.js";
 
 /** More terms than these cannot be read, or take long to lay out. */
-const MOST = { narrow: { listed: 12, levels: 3, branch: 24 }, wide: { listed: 150, levels: 6, branch: 120 } };
+const MOST = {
+  narrow: { listed: 12, levels: 3, branch: 24 },
+  wide: { listed: 150, levels: 6, branch: 120 },
+};
 
 export function GraphCard({ listing, chosen, view }) {
   const { hierarchy, annotated, predicted, shown } = listing;
-  const ranked = Object.values(shown).flatMap((list) => list.map(({ term }, rank) => ({ id: term.id, rank })));
+  const ranked = Object.values(shown).flatMap((list) =>
+    list.map(({ term }, rank) => ({ id: term.id, rank })),
+  );
   const listed = [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ id }) => id))];
   const most = view.graph ? MOST.wide : MOST.narrow;
   const wanted = chosen ? [...hierarchy.descendants(chosen)] : listed;
-  const graph = chosen ? hierarchy.above([chosen, ...wanted], most.branch) : hierarchy.outline(listed.slice(0, most.listed), most.levels);
+  const graph = chosen
+    ? hierarchy.above([chosen, ...wanted], most.branch)
+    : hierarchy.outline(listed.slice(0, most.listed), most.levels);
   function describe(id) {
     const score = predicted.get(id)?.score;
     return {
       href: changed({ term: id }),
       kind: annotated.has(id) ? "annotated" : score && "predicted",
-      note: [annotated.has(id) && "annotated", score && `predicted at ${score.toFixed(2)}`].filter(Boolean).join(", "),
+      note: [annotated.has(id) && "annotated", score && `predicted at ${score.toFixed(2)}`]
+        .filter(Boolean)
+        .join(", "),
       onClick(event) {
         event.preventDefault();
         adjust({ term: id === chosen ? null : id });

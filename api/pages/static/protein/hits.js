@@ -10,7 +10,11 @@ import { html } from "../vendor/preact.js";
 
 export const NAMES = "query ($ids: [ID!]!) { proteins(ids: $ids) { id gene name } }";
 const COLUMNS = [
-  ["Protein", ({ accession, protein }) => (protein ? html`<${ProteinLink} protein=${protein} />` : accession), "id"],
+  [
+    "Protein",
+    ({ accession, protein }) => (protein ? html`<${ProteinLink} protein=${protein} />` : accession),
+    "id",
+  ],
   ["Name", ({ protein }) => [protein?.gene, protein?.name].filter(Boolean).join(" · ")],
   ["Identity", ({ identity }) => identity !== null && percent(identity), "number"],
   ["Bits", ({ bitscore }) => whole(Math.round(bitscore)), "number wide-only"],

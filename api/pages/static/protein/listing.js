@@ -10,17 +10,26 @@ import { evidenceRank } from "../vocabulary.js";
  */
 export function listTerms({ aspect, protein, scored, roots, view }) {
   const byId = (entries = []) =>
-    new Map(entries.filter(({ term }) => term.aspect === aspect && term.depth !== 0).map((own) => [own.term.id, own]));
+    new Map(
+      entries
+        .filter(({ term }) => term.aspect === aspect && term.depth !== 0)
+        .map((own) => [own.term.id, own]),
+    );
   const best = ({ evidence }) => Math.min(evidenceRank(null), ...evidence.map(evidenceRank));
   const annotated = byId(
-    protein?.all.toSorted((a, b) => best(a) - best(b) || b.term.depth - a.term.depth || a.term.name.localeCompare(b.term.name)),
+    protein?.all.toSorted(
+      (a, b) =>
+        best(a) - best(b) || b.term.depth - a.term.depth || a.term.name.localeCompare(b.term.name),
+    ),
   );
   const predicted = byId(scored?.all);
   const terms = [...annotated.values(), ...predicted.values()].map(({ term }) => term);
   const depth = within(view.depth, 1, Infinity) ?? 1;
   function shown(entries, specific = []) {
     const ids = new Set(specific);
-    return [...entries.values()].filter(({ term }) => term.depth >= depth && (view.ancestors || ids.has(term.id)));
+    return [...entries.values()].filter(
+      ({ term }) => term.depth >= depth && (view.ancestors || ids.has(term.id)),
+    );
   }
   const rows = (protein?.annotations ?? []).filter(({ term }) => term.aspect === aspect);
   return {
@@ -32,8 +41,14 @@ export function listTerms({ aspect, protein, scored, roots, view }) {
     annotations: rows.filter((row) => !row.negated),
     denials: rows.filter((row) => row.negated),
     shown: {
-      annotated: shown(annotated, protein?.specific.map(({ id }) => id)),
-      predicted: shown(predicted, scored?.specific.map(({ term }) => term.id)),
+      annotated: shown(
+        annotated,
+        protein?.specific.map(({ id }) => id),
+      ),
+      predicted: shown(
+        predicted,
+        scored?.specific.map(({ term }) => term.id),
+      ),
     },
   };
 }

@@ -21,7 +21,8 @@ export function PredictButton({ request, onDone, atOnce, children, ...button }) 
   useEffect(() => {
     if (job?.state === "DONE") onDone();
   }, [job?.id, job?.state]);
-  const error = start.error ?? status.error ?? (job?.result?.error && { message: job.result.error });
+  const error =
+    start.error ?? status.error ?? (job?.result?.error && { message: job.result.error });
   return html`
     ${isRunning(job) ? html`<${JobProgress} job=${job} />` : html`<button ...${button} onClick=${start.run}>${children}</button>`}
     ${error && html`<${Problem} error=${error} />`}

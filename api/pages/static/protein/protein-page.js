@@ -17,7 +17,10 @@ const PROTEIN = `id accession name gene taxon proteome { name } sequence { ${SEQ
 
 export function ProteinPage({ view }) {
   const subject = storedProtein(view.id ?? "", view.proteome, methodIn(view));
-  const query = subject.query(PREDICTION, { beside: PROTEIN, top: "release { model { methods } }" });
+  const query = subject.query(PREDICTION, {
+    beside: PROTEIN,
+    top: "release { model { methods } }",
+  });
   const answer = useQuery(query, subject.variables);
   function page({ protein, release }) {
     if (!protein) {
@@ -31,7 +34,10 @@ export function ProteinPage({ view }) {
       ["Proteome", proteome && html`<${ProteomeLink} name=${proteome.name} />`],
       ["Taxon", taxon && html`<${Source} id="taxon:${taxon}">${taxon}<//>`],
     ];
-    const request = (sequence || protein.features.length > 0) && { accessions: [id], proteome: proteome?.name };
+    const request = (sequence || protein.features.length > 0) && {
+      accessions: [id],
+      proteome: proteome?.name,
+    };
     return html`<${Result}
       kind="Protein"
       title=${name ?? id}

@@ -31,7 +31,10 @@ const SCORED = `
 export function Result(props) {
   const { kind, title, facts, subject, view, protein, sequence, prediction } = props;
   const score = within(view.score, 0.01, 1);
-  const query = subject.query(SCORED + modelFields(prediction), { top: ROOTS, declare: "$score: Float" });
+  const query = subject.query(SCORED + modelFields(prediction), {
+    top: ROOTS,
+    declare: "$score: Float",
+  });
   const answer = useQuery(query, { ...subject.variables, score });
   const architecture = prediction?.architecture ?? protein?.architecture;
   const more = [
@@ -58,17 +61,29 @@ function modelFields(prediction) {
 function Body(props) {
   const { subject, view, protein, sequence, prediction, scored, roots } = props;
   const listings = useMemo(
-    () => new Map(Object.keys(ASPECTS).map((aspect) => [aspect, listTerms({ aspect, protein, scored, roots, view })])),
+    () =>
+      new Map(
+        Object.keys(ASPECTS).map((aspect) => [
+          aspect,
+          listTerms({ aspect, protein, scored, roots, view }),
+        ]),
+      ),
     [protein, scored, view.depth, view.ancestors],
   );
-  const count = (aspect) => new Set(Object.values(listings.get(aspect).shown).flat().map(({ term }) => term.id)).size;
+  const count = (aspect) =>
+    new Set(
+      Object.values(listings.get(aspect).shown)
+        .flat()
+        .map(({ term }) => term.id),
+    ).size;
   const home = [...listings.keys()].find((own) => listings.get(own).hierarchy.terms.has(view.term));
   const aspect = aspectIn(view, home);
   const listing = listings.get(aspect);
   const chosen = aspect === home ? view.term : undefined;
   const kin = chosen && listing.hierarchy.kin(chosen);
   const evidence = useEvidence(subject, chosen, sequence, scored && { ...prediction, ...scored });
-  const inAnnotated = listing.annotated.has(chosen) && (view.list !== "predicted" || !listing.predicted.has(chosen));
+  const inAnnotated =
+    listing.annotated.has(chosen) && (view.list !== "predicted" || !listing.predicted.has(chosen));
   const shared = { ...props, aspect, listing, chosen, kin, evidence };
   const features = distinct([...(protein?.features ?? []), ...(prediction?.features ?? [])]);
   return html`
@@ -96,6 +111,8 @@ function Body(props) {
 
 /** A prediction repeats the loaded features that it used. */
 function distinct(features) {
-  const byPlace = new Map(features.map((own) => [[own.library, own.signature, own.start, own.end].join(), own]));
+  const byPlace = new Map(
+    features.map((own) => [[own.library, own.signature, own.start, own.end].join(), own]),
+  );
   return [...byPlace.values()].sort((a, b) => a.start - b.start);
 }

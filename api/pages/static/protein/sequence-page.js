@@ -27,7 +27,8 @@ function OfJob({ view }) {
   const answer = useQuery(query, subject.variables, isPending);
   function page(data) {
     if (!data.job) return html`<${JobNotFound} />`;
-    if (!data.job.result) return html`<${NotFound} title="No such record">The job has no record ${number}.<//>`;
+    if (!data.job.result)
+      return html`<${NotFound} title="No such record">The job has no record ${number}.<//>`;
     const { id, error, sequence, prediction } = data.job.result;
     const kind = html`<${PlaceInJob} job=${data.status} number=${number} />`;
     if (prediction) {
@@ -46,16 +47,21 @@ function OfJob({ view }) {
 
 function PlaceInJob({ job, number }) {
   const step = (record, label) =>
-    within(record, 1, job.total) && html` · <a href=${address("/sequence", { job: job.id, record })}>${label}</a>`;
+    within(record, 1, job.total) &&
+    html` · <a href=${address("/sequence", { job: job.id, record })}>${label}</a>`;
   return html`<a href=${address("/job", { id: job.id })}>Job</a> · record ${whole(number)} of ${whole(job.total)}${step(number - 1, "Previous")}${step(number + 1, "Next")}`;
 }
 
 function ByDigest({ view }) {
   const subject = storedSequence(view.digest ?? "", methodIn(view));
-  const query = subject.query(PREDICTION, { beside: SEQUENCE, top: "release { model { methods } }" });
+  const query = subject.query(PREDICTION, {
+    beside: SEQUENCE,
+    top: "release { model { methods } }",
+  });
   const answer = useQuery(query, subject.variables);
   function page({ sequence, release }) {
-    if (!sequence) return html`<${NotFound} title="No such sequence">This store has none with that digest.<//>`;
+    if (!sequence)
+      return html`<${NotFound} title="No such sequence">This store has none with that digest.<//>`;
     const id = sequence.sha256.slice(0, 12);
     return html`<${Result}
       kind="Sequence"

@@ -12,12 +12,27 @@ const FIRST_ROWS = 10;
  * `details(entry)` follows the chosen row. The chosen term and its listed relatives are never
  * folded away.
  */
-export function TermList({ name, listing, chosen, kin, open, view, evidence, summary, details, empty }) {
+export function TermList({
+  name,
+  listing,
+  chosen,
+  kin,
+  open,
+  view,
+  evidence,
+  summary,
+  details,
+  empty,
+}) {
   const listed = listing.shown[name];
   const unfolded = view.unfold?.split(",") ?? [];
   const isUnfolded = unfolded.includes(name);
-  const wanted = new Set(listed.filter(({ term }, n) => isUnfolded || n < FIRST_ROWS || kin?.has(term.id)));
-  const rows = [...listing[name].values()].filter((own) => wanted.has(own) || own.term.id === chosen);
+  const wanted = new Set(
+    listed.filter(({ term }, n) => isUnfolded || n < FIRST_ROWS || kin?.has(term.id)),
+  );
+  const rows = [...listing[name].values()].filter(
+    (own) => wanted.has(own) || own.term.id === chosen,
+  );
   if (!rows.length) return html`<p class="empty">${empty}</p>`;
 
   function row(entry) {

@@ -11,7 +11,12 @@ export const COVERAGE = `total { genes proteins } processed { proteins } models 
 export function Coverage({ coverage: { total, processed, aspects } }) {
   const most = total.genes || 1;
   function chart(own) {
-    const bar = (label, kind) => ({ label, kind, value: own[kind].genes, note: percent(own[kind].genes / most) });
+    const bar = (label, kind) => ({
+      label,
+      kind,
+      value: own[kind].genes,
+      note: percent(own[kind].genes / most),
+    });
     const { name } = ASPECTS[own.aspect];
     return html`<div>
       <h3>${name}</h3>

@@ -23,20 +23,40 @@ const ENRICHMENT = `query ($ids: [ID!]!, $name: String!, $basis: Basis, $first: 
   }
 }`;
 const COLUMNS = [
-  ["Term", ({ term }) => html`<${TermLink} term=${term} /> <small>${ASPECTS[term.aspect].short}</small>`],
-  ["In the list", ({ count, ids }) => html`<details><summary>${whole(count)}</summary><small>${ids.join(", ")}</small></details>`],
+  [
+    "Term",
+    ({ term }) => html`<${TermLink} term=${term} /> <small>${ASPECTS[term.aspect].short}</small>`,
+  ],
+  [
+    "In the list",
+    ({ count, ids }) =>
+      html`<details><summary>${whole(count)}</summary><small>${ids.join(", ")}</small></details>`,
+  ],
   ["In the proteome", ({ backgroundCount }) => whole(backgroundCount), "number wide-only"],
   ["Fold", ({ foldEnrichment }) => foldEnrichment.toFixed(1), "number"],
   ["p", ({ log10P }) => fromLog10(log10P), "number wide-only"],
   ["FDR", ({ fdr }) => small(fdr), "number"],
 ];
-const FILE_COLUMNS = ["id", "name", "aspect", "count", "backgroundCount", "foldEnrichment", "log10P", "fdr", "ids"];
+const FILE_COLUMNS = [
+  "id",
+  "name",
+  "aspect",
+  "count",
+  "backgroundCount",
+  "foldEnrichment",
+  "log10P",
+  "fdr",
+  "ids",
+];
 
 /** The list is kept in the URL's fragment, which can be long and is never sent to a server. */
 const listInAddress = () => new URLSearchParams(location.hash.slice(1)).get("ids") ?? "";
 
-/** One id to a line, so that an id may hold a comma; a single line is split at commas too. */
-const idsIn = (text) => text.trim().split(text.trim().includes("\n") ? /\s+/ : /[\s,;]+/).map((id) => id.replace(/[,;]$/, "")).filter(Boolean);
+/** A protein's id never holds a space, but it may hold a comma: `a,b` is split only if it is alone. */
+function idsIn(text) {
+  const words = text.split(/[,;]*(?:\s+|$)/).filter(Boolean);
+  return words.length === 1 ? words[0].split(/[,;]/).filter(Boolean) : words;
+}
 
 export function Enrichment({ proteome, view, predicted, basisChoice }) {
   const submitted = listInAddress();
@@ -44,10 +64,16 @@ export function Enrichment({ proteome, view, predicted, basisChoice }) {
   useLayoutEffect(() => setTyped(submitted), [submitted]);
   const at = pageIn(view);
   const variables = { ids: idsIn(submitted), name: proteome.name, basis: { predicted } };
-  const answer = useQuery(submitted && ENRICHMENT, { ...variables, first: PAGE_SIZE, after: at.after });
+  const answer = useQuery(submitted && ENRICHMENT, {
+    ...variables,
+    first: PAGE_SIZE,
+    after: at.after,
+  });
   function submit(event) {
     event.preventDefault();
-    go(`${changed({ page: null }).split("#")[0]}#${new URLSearchParams({ ids: typed.trim() })}`);
+    go(`${changed({ page: null }).split("#")[0]}#${new URLSearchParams({ ids: typed.trim() })}`, {
+      stay: true,
+    });
   }
   const outcome = ({ enrichment }) => html`<${Outcome} ...${{ enrichment, at, variables }} />`;
   return html`
@@ -63,9 +89,12 @@ export function Enrichment({ proteome, view, predicted, basisChoice }) {
 
 function Outcome({ enrichment, at, variables }) {
   const { studySize, backgroundSize, testedTerms, unmatched, terms } = enrichment;
-  const download = useAction(async () => save("enrichment.tsv", table(FILE_COLUMNS, await everyRow(variables))));
+  const download = useAction(async () =>
+    save("enrichment.tsv", table(FILE_COLUMNS, await everyRow(variables))),
+  );
   const leftOut = (ids, why) =>
-    ids.length > 0 && html`<p class="caution scrolled">Left out, ${why} (${whole(ids.length)}): ${ids.join(", ")}</p>`;
+    ids.length > 0 &&
+    html`<p class="caution scrolled">Left out, ${why} (${whole(ids.length)}): ${ids.join(", ")}</p>`;
   return html`
     <div class="spread">
       <h2>${counted(terms.totalCount, "enriched term")}</h2>
@@ -76,7 +105,10 @@ function Outcome({ enrichment, at, variables }) {
       ${counted(studySize, "gene")} against ${whole(backgroundSize)}, by Fisher's one-sided test, with Benjamini–Hochberg's FDR over ${counted(testedTerms, "term")}.
     </p>
     ${leftOut([...unmatched.unknown, ...unmatched.outside], "as not in this proteome")}
-    ${leftOut(unmatched.ambiguous.map(({ id }) => id), "as naming several genes")}
+    ${leftOut(
+      unmatched.ambiguous.map(({ id }) => id),
+      "as naming several genes",
+    )}
     <${PagedTable} label="Enriched terms" page=${terms} at=${at} columns=${COLUMNS} empty="No term has an FDR of ${MOST_FDR} or less." />
   `;
 }
@@ -85,5 +117,7 @@ async function everyRow(variables, after = null) {
   const { enrichment } = await ask(ENRICHMENT, { ...variables, first: DOWNLOAD_PAGE, after });
   const { nodes, pageInfo } = enrichment.terms;
   const rows = nodes.map((node) => ({ ...node, ...node.term }));
-  return pageInfo.hasNextPage ? [...rows, ...(await everyRow(variables, pageInfo.endCursor))] : rows;
+  return pageInfo.hasNextPage
+    ? [...rows, ...(await everyRow(variables, pageInfo.endCursor))]
+    : rows;
 }

@@ -34,7 +34,14 @@ const QUERIES = {
 };
 const COLUMNS = [
   ...PROTEIN_COLUMNS,
-  ["Best predicted terms", ({ prediction }) => (prediction ? html`<${TopTerms} prediction=${prediction} />` : html`<span class="muted">No prediction</span>`), "half"],
+  [
+    "Best predicted terms",
+    ({ prediction }) =>
+      prediction
+        ? html`<${TopTerms} prediction=${prediction} />`
+        : html`<span class="muted">No prediction</span>`,
+    "half",
+  ],
 ];
 
 export function Proteins({ proteome, view, predicted }) {

@@ -24,7 +24,10 @@ export function Slim({ proteome: { name }, slims, view, predicted, basisChoice }
   const slim = [view.slim, USUAL_SLIM, names[0]].find((own) => names.includes(own));
   const aspect = aspectIn(view);
   // Every gene lies under a root, so a root would hide those that the slim has no term for.
-  const ids = slims.find((own) => own.name === slim)?.terms.filter(({ depth }) => depth).map(({ id }) => id);
+  const ids = slims
+    .find((own) => own.name === slim)
+    ?.terms.filter(({ depth }) => depth)
+    .map(({ id }) => id);
   const answer = useQuery(slim && SLIM, { name, terms: ids, aspect, basis: { predicted } });
   const kind = predicted ? "predicted" : "annotated";
   function chart({ proteome: { slim: summary } }) {
