@@ -4,6 +4,7 @@ Each load has a new browser context, so nothing is in the browser's cache. The c
 own: from the start of the navigation to the frame after its content is in place.
 """
 
+import random
 import re
 import shutil
 import statistics
@@ -12,6 +13,7 @@ import sys
 from playwright.sync_api import Browser, sync_playwright
 
 from harness import folders, start_protlore
+from protlore.model.alphabet import AMINO_ACIDS
 
 P53 = "protein?id=P04637"
 LOADS = 5
@@ -37,16 +39,19 @@ def measure(browser: Browser, name: str, url: str, *selectors: str) -> float:
     return max(seconds)
 
 
-def submit(browser: Browser, site: str, accessions: list[str], wait: int) -> str:
-    query = "mutation($a: [ID!], $w: Float!) { predict(accessions: $a, wait: $w) { id } }"
+def submit(browser: Browser, site: str, wait: int, **given: object) -> str:
+    query = """mutation($fasta: String, $accessions: [ID!], $wait: Float!) {
+        predict(fasta: $fasta, accessions: $accessions, wait: $wait) { id } }"""
     with browser.new_context() as context:
-        body = {"query": query, "variables": {"a": accessions, "w": wait}}
+        body = {"query": query, "variables": {"wait": wait, **given}}
         reply = context.request.post(f"{site}graphql", data=body, timeout=0).json()
     return str(reply["data"]["predict"]["id"])
 
 
 def measure_all(browser: Browser, site: str) -> None:
-    submit(browser, site, ["P04637"], 300)
+    # A new sequence is answered only once the worker has started and gives the cores back.
+    new = "".join(random.choices(AMINO_ACIDS, k=100))
+    submit(browser, site, 300, fasta=new, accessions=["P04637"])
     drawn = ".annotated .terms", ".predicted .terms", ".node"
     slowest = max(
         measure(browser, "P04637", site + P53, *drawn),
@@ -54,7 +59,7 @@ def measure_all(browser: Browser, site: str) -> None:
     )
     print(f"Its slowest load: {slowest:.2f} s, against a target of {TARGET_SECONDS} s.")
     measure(browser, "A root term", f"{site}term?id=GO:0005575", ".pager", ".node")
-    job = submit(browser, site, ["P04637"] * RECORDS, 0)
+    job = submit(browser, site, 0, accessions=["P04637"] * RECORDS)
     measure(browser, f"A job of {RECORDS:,} records", f"{site}job?id={job}", ".top-terms")
 
 

@@ -25,7 +25,10 @@ MODULES = {
         export { html } from "htm/preact";
     """,
     "dagre.js": 'export { Graph, layout } from "@dagrejs/dagre";',
-    "d3.js": 'export { scaleLinear } from "d3-scale"; export { curveBasis, line } from "d3-shape";',
+    "d3.js": """
+        export { scaleLinear } from "d3-scale";
+        export { curveBasis, curveBumpX, line } from "d3-shape";
+    """,
 }
 
 

@@ -4,7 +4,9 @@ import { authorization } from "./token.js";
 import { useEffect, useState } from "./vendor/preact.js";
 
 export const BODY_BYTES = Number(document.documentElement.dataset.bodyBytes);
-export const TOO_LARGE = `This server takes ${BODY_BYTES / 2 ** 20} MiB in one request. Split the input, or load it as a proteome.`;
+export const TOO_LARGE =
+  `This server takes ${BODY_BYTES / 2 ** 20} MiB in one request. ` +
+  "Split the input, or load it as a proteome.";
 
 const REFUSALS = ["UNAUTHENTICATED", "FORBIDDEN"];
 const REMEMBERED_ANSWERS = 40;

@@ -39,7 +39,10 @@ function App() {
   return html`
     <button class="skip" onClick=${() => main.current.focus()}>Skip to the content</button>
     <header class="masthead">
-      <a class="brand" href="/"><img src="/static/icon.svg" alt="" />Protlore</a>
+      <a class="brand" href="/">
+        <img src="/static/icon.svg" alt="" />
+        Protlore
+      </a>
       ${path !== "/" && html`<${SearchBox} key=${subject} />`}
       <nav aria-label="Site">
         ${path !== "/" && html`<a href="/">Predict</a>`}
@@ -50,7 +53,9 @@ function App() {
       <${Guarded} key=${subject}><${Page} view=${parameters} /><//>
     </main>
     <footer>
-      Terms are those of the <${Outside} href="https://geneontology.org">Gene Ontology<//>.
+      Terms are those of the${" "}
+      <${Outside} href="https://geneontology.org">Gene Ontology<//>
+      .
     </footer>
   `;
 }

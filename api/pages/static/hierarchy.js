@@ -37,14 +37,12 @@ export class Hierarchy {
     ]);
   }
 
-  /** The graph of the first of `ids` and as many more as fit in `size`, with all their ancestors. */
-  above(ids, size = Infinity) {
-    const taken = new Set();
-    for (const id of ids) {
-      const more = [id, ...this.ancestors(id)].filter((own) => !taken.has(own));
-      if (!taken.size || taken.size + more.length <= size) more.forEach((own) => taken.add(own));
-    }
-    return this.#graph([...taken], this.edgesAbove);
+  /** The graph of a term, all its ancestors, and its `below` nearest descendants. */
+  branch(id, below = 0) {
+    const ids = new Set([id, ...this.ancestors(id), ...[...this.descendants(id)].slice(0, below)]);
+    return this.#graph([...ids], (own) =>
+      this.edgesAbove(own).filter(({ parent }) => ids.has(parent)),
+    );
   }
 
   /**

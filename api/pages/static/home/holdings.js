@@ -22,34 +22,69 @@ export function Holdings({ release, summary, proteomes, proteins, terms }) {
     ["Model", release.model?.id],
   ];
   const examples = [
-    ...proteins
-      .filter(Boolean)
-      .map((own) => html`<li><${ProteinLink} protein=${own} /> ${own.gene}</li>`),
+    ...proteins.filter(Boolean).map(
+      (own) => html`
+        <li>
+          <${ProteinLink} protein=${own} /> ${own.gene}
+        </li>
+      `,
+    ),
     ...terms.filter(Boolean).map((own) => html`<li><${TermLink} term=${own} /></li>`),
   ];
-  const proteome = ({ name, proteinCount }) =>
-    html`<li><${ProteomeLink} name=${name} /><small>${counted(proteinCount, "protein")}</small></li>`;
-  const source = ({ name, release: own, stored }) =>
-    html`<li><span>${name} <small>${own}</small></span><small>${counted(stored, "record")}</small></li>`;
+  const proteome = ({ name, proteinCount }) => html`
+    <li>
+      <${ProteomeLink} name=${name} />
+      <small>${counted(proteinCount, "protein")}</small>
+    </li>
+  `;
+  const source = ({ name, release: own, stored }) => html`
+    <li>
+      <span>
+        ${name} <small>${own}</small>
+      </span>
+      <small>${counted(stored, "record")}</small>
+    </li>
+  `;
   const contents = html`
     <${Facts} items=${facts} />
     <h3>Proteomes</h3>
-    <ul class="pairs">${proteomes.map(proteome)}</ul>
+    <ul class="pairs">
+      ${proteomes.map(proteome)}
+    </ul>
     ${
       !proteomes.length &&
-      html`<p class="muted">
-      None yet. Load one with <code>protlore ingest proteins FILE --proteome NAME</code>.
-    </p>`
+      html`
+        <p class="muted">
+          None yet. Load one with${" "}
+          <code>protlore ingest proteins FILE --proteome NAME</code>.
+        </p>
+      `
     }
-    ${examples.length > 0 && html`<h3>Have a look</h3><ul class="inline">${examples}</ul>`}
+    ${
+      examples.length > 0 &&
+      html`
+        <h3>Have a look</h3>
+        <ul class="inline">
+          ${examples}
+        </ul>
+      `
+    }
     <details>
       <summary>${counted(summary.sources.length, "source")}</summary>
-      <ul class="pairs">${summary.sources.map(source)}</ul>
+      <ul class="pairs">
+        ${summary.sources.map(source)}
+      </ul>
     </details>
   `;
-  const nothing = html`<${Empty}>Nothing yet. <code>protlore demo</code> loads the starter data.<//>`;
-  return html`<section class="card holdings">
-    <h2>In this store</h2>
-    ${summary.sources.length ? contents : nothing}
-  </section>`;
+  const nothing = html`
+    <${Empty}>
+      Nothing yet. <code>protlore demo</code> loads the starter data.
+    <//>
+  `;
+  return html`
+    <section class="card holdings">
+      <h2>In this store</h2>
+      ${summary.sources.length ? contents : nothing}
+    </section>
+  `;
 }

@@ -9,10 +9,12 @@ import { PredictForm } from "./predict-form.js";
 
 export function HomePage() {
   const store = useQuery(HOLDINGS);
-  const columns = (data) => html`<div class="home-columns">
-    <${PredictForm} model=${data.release.model} />
-    <${Holdings} ...${data} />
-  </div>`;
+  const columns = (data) => html`
+    <div class="home-columns">
+      <${PredictForm} model=${data.release.model} />
+      <${Holdings} ...${data} />
+    </div>
+  `;
   return html`
     <div class="welcome">
       <${Heading} title="What does this protein do?">

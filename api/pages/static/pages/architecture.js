@@ -23,7 +23,9 @@ const COLUMNS = [
 export function ArchitecturePage({ view }) {
   const at = pageIn(view);
   const answer = useQuery(ARCHITECTURE, { key: view.of ?? "", after: at.after });
-  const missing = html`<${NotFound} title="No such architecture">This store's table has no “${view.of}”.<//>`;
+  const missing = html`
+    <${NotFound} title="No such architecture">This store's table has no “${view.of}”.<//>
+  `;
   const page = ({ architecture }) =>
     architecture ? html`<${Architecture} ...${{ architecture, view, at }} />` : missing;
   return html`<${Answer} of=${answer}>${page}<//>`;
@@ -33,7 +35,11 @@ function Architecture({ architecture, view, at }) {
   const { key, signatures, proteinCount, broader, enrichedTerms, proteins } = architecture;
   const list = (items) =>
     items.length > 0 &&
-    html`<ul class="inline">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+    html`
+      <ul class="inline">
+        ${items.map((item) => html`<li>${item}</li>`)}
+      </ul>
+    `;
   const facts = [
     ["Parts", list(signatures.map((id) => html`<${Source} id=${id} />`))],
     ["Annotated proteins", whole(proteinCount)],
@@ -46,13 +52,27 @@ function Architecture({ architecture, view, at }) {
     <div class="columns">
       <section class="card">
         <h2>Enriched terms</h2>
-        <${AspectTabs} chosen=${aspectIn(view)} count=${(aspect) => termsOf(aspect).length} onChoose=${(aspect) => adjust({ aspect })}>
-          ${rows.length ? html`<${Table} label="Enriched terms" columns=${COLUMNS} rows=${rows} />` : html`<${Empty}>No term of this aspect is enriched.<//>`}
+        <${AspectTabs}
+          chosen=${aspectIn(view)}
+          count=${(aspect) => termsOf(aspect).length}
+          onChoose=${(aspect) => adjust({ aspect })}
+        >
+          ${
+            rows.length
+              ? html`<${Table} label="Enriched terms" columns=${COLUMNS} rows=${rows} />`
+              : html`<${Empty}>No term of this aspect is enriched.<//>`
+          }
         <//>
       </section>
       <section class="card">
         <h2>Proteins</h2>
-        <${PagedTable} label="Proteins" page=${proteins} at=${at} columns=${PROTEIN_COLUMNS} empty="The table lists none." />
+        <${PagedTable}
+          label="Proteins"
+          page=${proteins}
+          at=${at}
+          columns=${PROTEIN_COLUMNS}
+          empty="The table lists none."
+        />
       </section>
     </div>
   `;

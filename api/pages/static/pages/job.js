@@ -66,19 +66,26 @@ function Job({ job, view, at, reload }) {
     FAILED: "No record could be predicted",
     CANCELLED: "Cancelled",
   };
-  const record = ({ id, number }) =>
-    html`<a href=${address("/sequence", { job: job.id, record: number })}>${id || "(no id)"}</a>`;
+  const record = ({ id, number }) => html`
+    <a href=${address("/sequence", { job: job.id, record: number })}>${id || "(no id)"}</a>
+  `;
   const columns = [
     ["#", ({ number }) => whole(number), "number wide-only"],
     ["Record", record, "id"],
     ["Length", ({ sequence }) => sequence && whole(sequence.length), "number wide-only"],
-    ["Best predicted terms", outcome],
+    ["Predicted terms", outcome, "half"],
   ];
   return html`
     <${Heading} kind="Job" title=${counted(job.total, "record")}><${Facts} items=${facts} /><//>
     <section class="card">
       <div class="spread status">
-        <div>${isRunning(job) ? html`<${JobProgress} job=${job} />` : html`<h2 role="status">${endings[job.state]}</h2>`}</div>
+        <div>
+          ${
+            isRunning(job)
+              ? html`<${JobProgress} job=${job} />`
+              : html`<h2 role="status">${endings[job.state]}</h2>`
+          }
+        </div>
         ${offer && html`<button onClick=${() => change.run(mutation)}>${offer}</button>`}
       </div>
       ${change.error && html`<${Problem} error=${change.error} />`}
@@ -89,10 +96,24 @@ function Job({ job, view, at, reload }) {
     <${ModelNotices} models=${job.results.nodes.map(({ prediction }) => prediction?.model)} />
     <section class="card">
       <div class="controls">
-        <${Filter} label="Find a record by id" value=${view.find} onChange=${(find) => adjust({ find, page: null })} />
-        <${Check} label="Only errors" checked=${Boolean(view.failed)} onChange=${(on) => adjust({ failed: on ? 1 : null, page: null })} />
+        <${Filter}
+          label="Find a record by id"
+          value=${view.find}
+          onChange=${(find) => adjust({ find, page: null })}
+        />
+        <${Check}
+          label="Only errors"
+          checked=${Boolean(view.failed)}
+          onChange=${(on) => adjust({ failed: on ? 1 : null, page: null })}
+        />
       </div>
-      <${PagedTable} label="Records" page=${job.results} at=${at} columns=${columns} empty="No record matches." />
+      <${PagedTable}
+        label="Records"
+        page=${job.results}
+        at=${at}
+        columns=${columns}
+        empty="No record matches."
+      />
     </section>
   `;
 }
@@ -109,11 +130,13 @@ function KeptLink({ url }) {
   const copy = useAction(() => navigator.clipboard.writeText(url).then(() => setCopied(true)));
   const label = copy.error ? "Copying was refused" : copied ? "Copied" : "Copy";
   // Browsers have no clipboard API on plain HTTP beyond loopback.
-  return html`<div class="controls">
-    <label class="kept-link">
-      <span>Keep this link to come back. Anyone who has it can read these sequences.</span>
-      <input readonly value=${url} onFocus=${(event) => event.target.select()} />
-    </label>
-    ${navigator.clipboard && html`<button onClick=${copy.run}>${label}</button>`}
-  </div>`;
+  return html`
+    <div class="controls">
+      <label class="kept-link">
+        <span>Keep this link to come back. Anyone who has it can read these sequences.</span>
+        <input readonly value=${url} onFocus=${(event) => event.target.select()} />
+      </label>
+      ${navigator.clipboard && html`<button onClick=${copy.run}>${label}</button>`}
+    </div>
+  `;
 }

@@ -26,8 +26,10 @@ const SEARCH = `query ($text: String!, $afterProtein: String, $afterTerm: String
 const TERM_COLUMNS = [
   [
     "Term",
-    ({ term, matched }) =>
-      html`<${TermLink} term=${term} />${matched !== term.name && html` <small>${matched}</small>`}`,
+    ({ term, matched }) => html`
+      <${TermLink} term=${term} />
+      ${matched !== term.name && html` <small>${matched}</small>`}
+    `,
   ],
   ["Aspect", ({ term }) => ASPECTS[term.aspect].short, "short"],
 ];
@@ -36,13 +38,23 @@ export function SearchPage({ view }) {
   const text = view.q ?? "";
   const [atProtein, atTerm] = [pageIn(view, "proteins"), pageIn(view, "terms")];
   const answer = useQuery(SEARCH, { text, afterProtein: atProtein.after, afterTerm: atTerm.after });
-  const matches = (label, page, at, columns) => html`<section class="card">
-    <h2>${label} <span class="count">${whole(page.totalCount)}</span></h2>
-    <${PagedTable} ...${{ label, page, at, columns }} empty="None matches." />
-  </section>`;
-  const both = ({ proteins, terms }) => html`<div class="columns">
-    ${matches("Proteins", proteins, atProtein, [...PROTEIN_COLUMNS, ORIGIN_COLUMN])}
-    ${matches("GO terms", terms, atTerm, TERM_COLUMNS)}
-  </div>`;
-  return html`<${Heading} kind="Search" title="“${text}”" /><${Answer} of=${answer}>${both}<//>`;
+  const matches = (label, page, at, columns) => html`
+    <section class="card">
+      <h2>
+        ${label}
+        <span class="count">${whole(page.totalCount)}</span>
+      </h2>
+      <${PagedTable} ...${{ label, page, at, columns }} empty="None matches." />
+    </section>
+  `;
+  const both = ({ proteins, terms }) => html`
+    <div class="columns">
+      ${matches("Proteins", proteins, atProtein, [...PROTEIN_COLUMNS, ORIGIN_COLUMN])}
+      ${matches("GO terms", terms, atTerm, TERM_COLUMNS)}
+    </div>
+  `;
+  return html`
+    <${Heading} kind="Search" title="“${text}”" />
+    <${Answer} of=${answer}>${both}<//>
+  `;
 }

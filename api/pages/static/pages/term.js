@@ -39,10 +39,14 @@ const ARCHITECTURES = `query ($id: ID!, $after: String) { term(id: $id) {
 
 export function TermPage({ view }) {
   const answer = useQuery(TERM, { id: view.id ?? "" });
-  const missing = html`<${NotFound} title="No such term">This store's ontology has no “${view.id}”.<//>`;
-  return html`<${Answer} of=${answer}>
-    ${({ term }) => (term ? html`<${Term} term=${term} view=${view} />` : missing)}
-  <//>`;
+  const missing = html`
+    <${NotFound} title="No such term">This store's ontology has no “${view.id}”.<//>
+  `;
+  return html`
+    <${Answer} of=${answer}>
+      ${({ term }) => (term ? html`<${Term} term=${term} view=${view} />` : missing)}
+    <//>
+  `;
 }
 
 function Term({ term, view }) {
@@ -68,7 +72,7 @@ function Term({ term, view }) {
     },
   ];
   const { value, Panel } = tabs.find((tab) => tab.value === view.tab) ?? tabs[0];
-  const graph = new Hierarchy([term, ...term.ancestors]).above([term.id]);
+  const graph = new Hierarchy([term, ...term.ancestors]).branch(term.id);
   const describe = (id) => ({ href: termAddress(id) });
   return html`
     <${Heading} kind="GO term" title=${term.name}><${Facts} items=${facts} /><//>
@@ -78,10 +82,18 @@ function Term({ term, view }) {
         <section class="card">
           <h2>Definition</h2>
           <p>${term.definition ?? "GO gives none."}</p>
-          ${term.synonyms.length > 0 && html`<p class="muted">Also called: ${term.synonyms.join("; ")}</p>`}
+          ${
+            term.synonyms.length > 0 &&
+            html`<p class="muted">Also called: ${term.synonyms.join("; ")}</p>`
+          }
         </section>
         <section class="card">
-          <${Tabs} label="About the term" tabs=${tabs} chosen=${value} onChoose=${(tab) => adjust({ tab, page: null })}>
+          <${Tabs}
+            label="About the term"
+            tabs=${tabs}
+            chosen=${value}
+            onChoose=${(tab) => adjust({ tab, page: null })}
+          >
             <${Panel} term=${term} view=${view} at=${pageIn(view)} />
           <//>
         </section>
@@ -90,7 +102,9 @@ function Term({ term, view }) {
         <section class="card graph-card">
           <h2>Ancestors</h2>
           <${TermGraph} graph=${graph} describe=${describe} chosen=${term.id} />
-          <ul class="legend"><${EdgeLegend} graph=${graph} /></ul>
+          <ul class="legend">
+            <${EdgeLegend} graph=${graph} />
+          </ul>
         </section>
       </aside>
     </div>
@@ -100,21 +114,40 @@ function Term({ term, view }) {
 function Obsolete({ term }) {
   const list = (label, terms) =>
     terms.length > 0 &&
-    html`<ul class="inline"><li>${label}</li>${terms.map((own) => html`<li><${TermLink} term=${own} /></li>`)}</ul>`;
-  return html`<div class="notice" role="note">
-    GO has made this term obsolete.${list("Replaced by:", term.replacedBy)}${list("Consider:", term.consider)}
-  </div>`;
+    html`
+      <ul class="inline">
+        <li>${label}</li>
+        ${terms.map((own) => html`<li><${TermLink} term=${own} /></li>`)}
+      </ul>
+    `;
+  return html`
+    <div class="notice" role="note">
+      GO has made this term
+      obsolete.${list("Replaced by:", term.replacedBy)}${list("Consider:", term.consider)}
+    </div>
+  `;
 }
 
 function Proteins({ term, view, at }) {
   const filter = view.experimental ? { experimental: true } : null;
   const answer = useQuery(PROTEINS, { id: term.id, after: at.after, filter });
-  const table = ({ term: { proteins } }) =>
-    html`<${PagedTable} label="Proteins" page=${proteins} at=${at} columns=${[...PROTEIN_COLUMNS, ORIGIN_COLUMN]} empty="No protein in this store has such an annotation." />`;
+  const table = ({ term: { proteins } }) => html`
+    <${PagedTable}
+      label="Proteins"
+      page=${proteins}
+      at=${at}
+      columns=${[...PROTEIN_COLUMNS, ORIGIN_COLUMN]}
+      empty="No protein in this store has such an annotation."
+    />
+  `;
   return html`
     <div class="spread">
       <small>Annotated to this term or one below it.</small>
-      <${Check} label="Experimental evidence only" checked=${Boolean(filter)} onChange=${(on) => adjust({ experimental: on ? 1 : null, page: null })} />
+      <${Check}
+        label="Experimental evidence only"
+        checked=${Boolean(filter)}
+        onChange=${(on) => adjust({ experimental: on ? 1 : null, page: null })}
+      />
     </div>
     <${Answer} of=${answer}>${table}<//>
   `;
@@ -123,9 +156,17 @@ function Proteins({ term, view, at }) {
 function Children({ term }) {
   if (!term.children.length) return html`<${Empty}>GO has no term below this one.<//>`;
   const sorted = term.children.toSorted((a, b) => a.term.name.localeCompare(b.term.name));
-  const row = ({ relation, term: child }) =>
-    html`<li><${TermLink} term=${child} /><small>${relationName(relation)} · ${child.id}</small></li>`;
-  return html`<ul class="pairs">${sorted.map(row)}</ul>`;
+  const row = ({ relation, term: child }) => html`
+    <li>
+      <${TermLink} term=${child} />
+      <small>${relationName(relation)} · ${child.id}</small>
+    </li>
+  `;
+  return html`
+    <ul class="pairs">
+      ${sorted.map(row)}
+    </ul>
+  `;
 }
 
 function Architectures({ term, at }) {
@@ -142,8 +183,15 @@ function Architectures({ term, at }) {
     ],
     ["p", ({ log10P }) => fromLog10(log10P), "number"],
   ];
-  const table = ({ term: { architectures } }) =>
-    html`<${PagedTable} label="Architectures" page=${architectures} at=${at} columns=${columns} empty="No architecture is enriched for this term." />`;
+  const table = ({ term: { architectures } }) => html`
+    <${PagedTable}
+      label="Architectures"
+      page=${architectures}
+      at=${at}
+      columns=${columns}
+      empty="No architecture is enriched for this term."
+    />
+  `;
   return html`
     <p><small>Sets of domains whose proteins have this term more often than others do.</small></p>
     <${Answer} of=${answer}>${table}<//>

@@ -23,39 +23,51 @@ function useDraft(value, onChange) {
 export function Slider({ label, value, digits = 0, onChange, ...range }) {
   const [shown, onInput] = useDraft(value, onChange);
   const id = useId();
-  return html`<span class="slider">
-    <label for=${id}>${label}</label>
-    <input id=${id} type="range" ...${range} value=${shown} onInput=${onInput} />
-    <b>${Number(shown).toFixed(digits)}</b>
-  </span>`;
+  return html`
+    <span class="slider">
+      <label for=${id}>${label}</label>
+      <input id=${id} type="range" ...${range} value=${shown} onInput=${onInput} />
+      <b>${Number(shown).toFixed(digits)}</b>
+    </span>
+  `;
 }
 
 export function Filter({ label, value = "", onChange }) {
   const [shown, onInput] = useDraft(value, onChange);
-  return html`<input
-    type="search"
-    aria-label=${label}
-    placeholder=${label}
-    maxlength="200"
-    value=${shown}
-    onInput=${onInput}
-  />`;
+  return html`
+    <input
+      type="search"
+      aria-label=${label}
+      placeholder=${label}
+      maxlength="200"
+      value=${shown}
+      onInput=${onInput}
+    />
+  `;
 }
 
 export function Check({ label, checked, onChange }) {
-  return html`<label class="check">
-    <input type="checkbox" checked=${checked} onChange=${(event) => onChange(event.target.checked)} />
-    ${label}
-  </label>`;
+  return html`
+    <label class="check">
+      <input
+        type="checkbox"
+        checked=${checked}
+        onChange=${(event) => onChange(event.target.checked)}
+      />
+      ${label}
+    </label>
+  `;
 }
 
 /** Each option is [value, name]. */
 export function Choice({ label, options, value, onChange }) {
   const id = useId();
-  return html`<span class="choice">
-    <label for=${id}>${label}</label>
-    <select id=${id} value=${value} onChange=${(event) => onChange(event.target.value)}>
-      ${options.map(([own, name]) => html`<option value=${own}>${name}</option>`)}
-    </select>
-  </span>`;
+  return html`
+    <span class="choice">
+      <label for=${id}>${label}</label>
+      <select id=${id} value=${value} onChange=${(event) => onChange(event.target.value)}>
+        ${options.map(([own, name]) => html`<option value=${own}>${name}</option>`)}
+      </select>
+    </span>
+  `;
 }

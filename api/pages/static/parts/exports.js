@@ -19,7 +19,7 @@ const FORMATS = [
   ["parquet", "Parquet"],
 ];
 
-/** `path` lies under /export. The link has no `download`, so that a refusal is shown with its cause. */
+/** `path` lies under /export. Without `download` on the link, a refusal shows its cause. */
 export function Exports({ path, hasTaxon, parameters }) {
   const [format, setFormat] = useState("tsv");
   const [ancestors, setAncestors] = useState(false);
@@ -31,17 +31,26 @@ export function Exports({ path, hasTaxon, parameters }) {
   const control = authorization()
     ? html`<button onClick=${fetching.run}>${fetching.waiting ? "Fetching…" : "Download"}</button>`
     : html`<a class="button" rel="external" href=${href}>Download</a>`;
-  const taxonField = html`<label class="choice">
-    NCBI taxon, for proteins without one
-    <input inputmode="numeric" size="8" value=${taxon} onInput=${(event) => setTaxon(event.target.value.trim())} />
-  </label>`;
-  return html`<div class="controls">
-    <${Choice} label="Format" options=${FORMATS} value=${format} onChange=${setFormat} />
-    ${needsTaxon && taxonField}
-    <${Check} label="Always add ancestors" checked=${ancestors} onChange=${setAncestors} />
-    ${control}
-    ${fetching.error && html`<${Problem} error=${fetching.error} />`}
-  </div>`;
+  const taxonField = html`
+    <label class="choice">
+      NCBI taxon, for proteins without one
+      <input
+        inputmode="numeric"
+        size="8"
+        value=${taxon}
+        onInput=${(event) => setTaxon(event.target.value.trim())}
+      />
+    </label>
+  `;
+  return html`
+    <div class="controls">
+      <${Choice} label="Format" options=${FORMATS} value=${format} onChange=${setFormat} />
+      ${needsTaxon && taxonField}
+      <${Check} label="Always add ancestors" checked=${ancestors} onChange=${setAncestors} />
+      ${control}
+      ${fetching.error && html`<${Problem} error=${fetching.error} />`}
+    </div>
+  `;
 }
 
 /** A link cannot carry a token. */

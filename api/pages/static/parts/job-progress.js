@@ -26,13 +26,17 @@ export function JobProgress({ job }) {
     ${
       queued &&
       slow &&
-      html`<p class="muted">
-      The workers are busy, or none is running. The job keeps its place if you leave this page.
-    </p>`
+      html`
+        <p class="muted">
+          The workers are busy, or none is running. The job keeps its place if you leave this page.
+        </p>
+      `
     }
   `;
 }
 
 export function JobNotFound() {
-  return html`<${NotFound} title="No such job">Check that the link is whole, and is for this server.<//>`;
+  return html`
+    <${NotFound} title="No such job">Check that the link is whole, and is for this server.<//>
+  `;
 }

@@ -12,17 +12,21 @@ export const proteinAddress = ({ id, proteome }) =>
 
 export const TermLink = ({ term }) => html`<a href=${termAddress(term.id)}>${term.name}</a>`;
 
-export const ProteinLink = ({ protein }) =>
-  html`<a href=${proteinAddress(protein)}>${protein.id}</a>`;
+export const ProteinLink = ({ protein }) => html`
+  <a href=${proteinAddress(protein)}>${protein.id}</a>
+`;
 
-export const ProteomeLink = ({ name }) =>
-  html`<a href=${address("/proteome", { name })}>${name}</a>`;
+export const ProteomeLink = ({ name }) => html`
+  <a href=${address("/proteome", { name })}>${name}</a>
+`;
 
-export const ArchitectureLink = ({ architecture: { key } }) =>
-  html`<a href=${address("/architecture", { of: key })}>${key}</a>`;
+export const ArchitectureLink = ({ architecture: { key } }) => html`
+  <a href=${address("/architecture", { of: key })}>${key}</a>
+`;
 
-export const Outside = ({ href, children }) =>
-  html`<a href=${href} target="_blank" rel="noreferrer">${children}</a>`;
+export const Outside = ({ href, children }) => html`
+  <a href=${href} target="_blank" rel="noreferrer">${children}</a>
+`;
 
 const DATABASES = [
   [/^(GO:\d+)$/, "https://www.ebi.ac.uk/QuickGO/term/"],

@@ -89,35 +89,46 @@ export function SearchBox() {
   const shown = open && options.length > 0;
   const error = choose.error ?? suggestions.error;
   const nothing = open && text && !options.length && !suggestions.waiting && !error;
-  const row = (option, index) =>
-    html`<li role="option" id=${id + index} aria-selected=${index === active} onClick=${() => choose.run(option)}>
-      <span>${option.name}</span><small>${option.detail}</small>
-    </li>`;
+  const row = (option, index) => html`
+    <li
+      role="option"
+      id=${id + index}
+      aria-selected=${index === active}
+      onClick=${() => choose.run(option)}
+    >
+      <span>${option.name}</span>
+      <small>${option.detail}</small>
+    </li>
+  `;
   // A textarea keeps the line breaks of pasted FASTA, which an input would drop.
-  return html`<div class="search" role="search">
-    <textarea
-      rows="1"
-      wrap="off"
-      role="combobox"
-      aria-label="Search"
-      aria-autocomplete="list"
-      aria-expanded=${shown}
-      aria-controls=${id}
-      aria-activedescendant=${shown && active >= 0 ? id + active : undefined}
-      placeholder="Accession, gene, GO term or sequence"
-      spellcheck=${false}
-      autocapitalize="off"
-      enterkeyhint="search"
-      value=${typed}
-      onInput=${onInput}
-      onKeyDown=${onKeyDown}
-      onFocus=${() => setOpen(true)}
-      onBlur=${() => setOpen(false)}
-    />
-    <div class="suggestions" onMouseDown=${(event) => event.preventDefault()}>
-      <ul id=${id} role="listbox" aria-label="Suggestions" hidden=${!shown}>${options.map(row)}</ul>
-      ${nothing && html`<p role="status">No protein or term matches.</p>`}
-      ${error && text && html`<${Problem} error=${error} />`}
+  return html`
+    <div class="search" role="search">
+      <textarea
+        rows="1"
+        wrap="off"
+        role="combobox"
+        aria-label="Search"
+        aria-autocomplete="list"
+        aria-expanded=${shown}
+        aria-controls=${id}
+        aria-activedescendant=${shown && active >= 0 ? id + active : undefined}
+        placeholder="Accession, gene, GO term or sequence"
+        spellcheck=${false}
+        autocapitalize="off"
+        enterkeyhint="search"
+        value=${typed}
+        onInput=${onInput}
+        onKeyDown=${onKeyDown}
+        onFocus=${() => setOpen(true)}
+        onBlur=${() => setOpen(false)}
+      />
+      <div class="suggestions" onMouseDown=${(event) => event.preventDefault()}>
+        <ul id=${id} role="listbox" aria-label="Suggestions" hidden=${!shown}>
+          ${options.map(row)}
+        </ul>
+        ${nothing && html`<p role="status">No protein or term matches.</p>`}
+        ${error && text && html`<${Problem} error=${error} />`}
+      </div>
     </div>
-  </div>`;
+  `;
 }

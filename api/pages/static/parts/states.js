@@ -19,10 +19,12 @@ export function Waiting({ late, children }) {
 
 export function Problem({ error, retry }) {
   const again = retry && html`<button type="button" onClick=${retry}>Try again</button>`;
-  return html`<div class="problem" role="alert">
-    <p>${error.message}</p>
-    ${error.needsToken ? html`<${TokenField} retry=${retry} />` : again}
-  </div>`;
+  return html`
+    <div class="problem" role="alert">
+      <p>${error.message}</p>
+      ${error.needsToken ? html`<${TokenField} retry=${retry} />` : again}
+    </div>
+  `;
 }
 
 function TokenField({ retry }) {
@@ -33,16 +35,18 @@ function TokenField({ retry }) {
     if (retry) retry();
     else location.reload();
   }
-  return html`<div class="controls">
-    <input
-      type="password"
-      aria-label="Access token"
-      placeholder="Access token"
-      onInput=${(event) => setToken(event.target.value)}
-      onKeyDown=${(event) => event.key === "Enter" && use(event)}
-    />
-    <button type="button" onClick=${use}>Use this token</button>
-  </div>`;
+  return html`
+    <div class="controls">
+      <input
+        type="password"
+        aria-label="Access token"
+        placeholder="Access token"
+        onInput=${(event) => setToken(event.target.value)}
+        onKeyDown=${(event) => event.key === "Enter" && use(event)}
+      />
+      <button type="button" onClick=${use}>Use this token</button>
+    </div>
+  `;
 }
 
 export function Empty({ children }) {
@@ -50,11 +54,13 @@ export function Empty({ children }) {
 }
 
 export function NotFound({ title, children }) {
-  return html`<div class="not-found">
-    <${Heading} title=${title} />
-    <p>${children}</p>
-    <a class="button" href="/">Go to the start page</a>
-  </div>`;
+  return html`
+    <div class="not-found">
+      <${Heading} title=${title} />
+      <p>${children}</p>
+      <a class="button" href="/">Go to the start page</a>
+    </div>
+  `;
 }
 
 /** Also names the browser's tab. */
@@ -62,11 +68,13 @@ export function Heading({ kind, title, children }) {
   useLayoutEffect(() => {
     document.title = `${title} · Protlore`;
   }, [title]);
-  return html`<header class="heading">
-    ${kind && html`<p class="kind">${kind}</p>`}
-    <h1>${title}</h1>
-    ${children}
-  </header>`;
+  return html`
+    <header class="heading">
+      ${kind && html`<p class="kind">${kind}</p>`}
+      <h1>${title}</h1>
+      ${children}
+    </header>
+  `;
 }
 
 /** Goes wherever these models' predictions are shown. */
@@ -80,7 +88,16 @@ export function ModelNotices({ models }) {
 /** Pairs of a label and a value. Those without a value are left out. */
 export function Facts({ items }) {
   const given = items.filter(([, value]) => value || value === 0);
-  return html`<dl class="facts">
-    ${given.map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}
-  </dl>`;
+  return html`
+    <dl class="facts">
+      ${given.map(
+        ([label, value]) => html`
+          <div>
+            <dt>${label}</dt>
+            <dd>${value}</dd>
+          </div>
+        `,
+      )}
+    </dl>
+  `;
 }

@@ -15,14 +15,20 @@ const cursorBefore = new Map();
 /** Each column is [heading, cell(row), class?]. */
 export function Table({ label, columns, rows }) {
   const cells = (row) => columns.map(([, cell, kind]) => html`<td class=${kind}>${cell(row)}</td>`);
-  return html`<div class="table" tabindex="0" role="group" aria-label=${label}>
-    <table>
-      <thead>
-        <tr>${columns.map(([name, , kind]) => html`<th scope="col" class=${kind}>${name}</th>`)}</tr>
-      </thead>
-      <tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody>
-    </table>
-  </div>`;
+  return html`
+    <div class="table" tabindex="0" role="group" aria-label=${label}>
+      <table>
+        <thead>
+          <tr>
+            ${columns.map(([name, , kind]) => html`<th scope="col" class=${kind}>${name}</th>`)}
+          </tr>
+        </thead>
+        <tbody>
+          ${rows.map((row) => html`<tr>${cells(row)}</tr>`)}
+        </tbody>
+      </table>
+    </div>
+  `;
 }
 
 /** The address bar has `name=NUMBER~CURSOR` for each page but the first. */
@@ -44,17 +50,23 @@ export function PagedTable({ page, at, empty, ...table }) {
     if (top.current.getBoundingClientRect().top < 0) top.current.scrollIntoView();
   }
   const before = cursorBefore.get(wayBack(at.after));
-  const pager = html`<nav class="pager" aria-label="Pages of ${table.label}">
-    <span>${whole(start + 1)}–${whole(start + page.nodes.length)} of ${whole(page.totalCount)}</span>
-    <button disabled=${!at.after} onClick=${() => turn(at.number - 1, before)}>
-      ${at.number > 2 && !before ? "First" : "Previous"}
-    </button>
-    <button disabled=${!hasNextPage} onClick=${() => turn(at.number + 1, endCursor)}>Next</button>
-  </nav>`;
-  return html`<div ref=${top}>
-    <${Table} rows=${page.nodes} ...${table} />
-    ${(hasNextPage || at.after) && pager}
-  </div>`;
+  const pager = html`
+    <nav class="pager" aria-label="Pages of ${table.label}">
+      <span>
+        ${whole(start + 1)}–${whole(start + page.nodes.length)} of ${whole(page.totalCount)}
+      </span>
+      <button disabled=${!at.after} onClick=${() => turn(at.number - 1, before)}>
+        ${at.number > 2 && !before ? "First" : "Previous"}
+      </button>
+      <button disabled=${!hasNextPage} onClick=${() => turn(at.number + 1, endCursor)}>Next</button>
+    </nav>
+  `;
+  return html`
+    <div ref=${top}>
+      <${Table} rows=${page.nodes} ...${table} />
+      ${(hasNextPage || at.after) && pager}
+    </div>
+  `;
 }
 
 /** For rows with the fields of PROTEIN_ROW. */

@@ -15,8 +15,8 @@ export function Tabs({ label, tabs, chosen, onChoose, children }) {
     event.currentTarget.parentNode.children[next].focus();
     onChoose(tabs[next].value);
   }
-  const tab = ({ value, name, short, count }, index) =>
-    html`<button
+  const tab = ({ value, name, short, count }, index) => html`
+    <button
       role="tab"
       id=${id + value}
       aria-selected=${value === chosen}
@@ -24,9 +24,11 @@ export function Tabs({ label, tabs, chosen, onChoose, children }) {
       onClick=${() => onChoose(value)}
       onKeyDown=${(event) => move(event, index)}
     >
-      <span class="wide-only">${name}</span><span class="narrow-only">${short ?? name}</span>
+      <span class="wide-only">${name}</span>
+      <span class="narrow-only">${short ?? name}</span>
       ${count !== undefined && html`<span class="count">${whole(count)}</span>`}
-    </button>`;
+    </button>
+  `;
   return html`
     <div class="tabs" role="tablist" aria-label=${label}>${tabs.map(tab)}</div>
     <div role="tabpanel" aria-labelledby=${id + chosen}>${children}</div>

@@ -1,5 +1,6 @@
 // The terms that a protein is annotated with, and the rows behind them.
 
+import { counted } from "../numbers.js";
 import { Source, TermLink } from "../parts/links.js";
 import { Table } from "../parts/tables.js";
 import { html } from "../vendor/preact.js";
@@ -9,19 +10,25 @@ import { TermList } from "./term-list.js";
 const inOrder = (codes) => codes.toSorted((a, b) => evidenceRank(a) - evidenceRank(b));
 const kindOf = (code) => EVIDENCE_KINDS[evidenceRank(code)]?.name;
 
-const Code = ({ code }) =>
-  html`<span class="tag ${evidenceRank(code) === 0 && "solid"}" title=${kindOf(code)}>${code}</span>`;
+const Code = ({ code }) => html`
+  <span class="tag ${evidenceRank(code) === 0 && "solid"}" title=${kindOf(code)}>${code}</span>
+`;
 
 const COLUMNS = [
   [
     "Annotated to",
-    (row) =>
-      html`<${TermLink} term=${row.term} /> <small>${[row.qualifier, row.isoform].filter(Boolean).join(", ")}</small>`,
+    (row) => html`
+      <${TermLink} term=${row.term} />${" "}
+      <small>${[row.qualifier, row.isoform].filter(Boolean).join(", ")}</small>
+    `,
   ],
   [
     "Evidence",
     (row) =>
-      row.evidence && html`<${Code} code=${row.evidence} /> <small>${kindOf(row.evidence)}</small>`,
+      row.evidence &&
+      html`
+        <${Code} code=${row.evidence} /> <small>${kindOf(row.evidence)}</small>
+      `,
   ],
   [
     "Reference",
@@ -33,23 +40,37 @@ const COLUMNS = [
 
 export function AnnotatedTerms(props) {
   const { annotated, annotations, denials, hierarchy } = props.listing;
-  const summary = ({ evidence }) =>
-    html`<span class="codes">${inOrder(evidence).map((code) => html`<${Code} code=${code} />`)}</span>`;
+  const summary = ({ evidence }) => html`
+    <span class="codes">
+      ${inOrder(evidence).map((code) => html`<${Code} code=${code} />`)}
+    </span>
+  `;
   function details({ term }) {
     const below = hierarchy.descendants(term.id);
     const own = annotations.filter((row) => row.term.id === term.id);
     const rows = [...own, ...annotations.filter((row) => below.has(row.term.id))];
-    return html`<div class="scrolled"><${Table} label="Annotations" columns=${COLUMNS} rows=${rows} /></div>`;
+    return html`
+      <h3>${counted(rows.length, "annotation")}</h3>
+      <div class="scrolled"><${Table} label="Annotations" columns=${COLUMNS} rows=${rows} /></div>
+    `;
   }
   const empty = annotated.size
     ? "No annotated term is that deep."
     : "It has no annotation in this aspect.";
-  return html`<section class="card annotated">
-    <div class="spread">
-      <h2>Annotated</h2>
-      <small>From loaded annotations. Filled codes are experimental.</small>
-    </div>
-    <${TermList} name="annotated" ...${{ ...props, summary, details, empty }} />
-    ${denials.length > 0 && html`<h3>Annotated as NOT having</h3><${Table} label="NOT annotations" columns=${COLUMNS} rows=${denials} />`}
-  </section>`;
+  return html`
+    <section class="card annotated">
+      <div class="spread">
+        <h2>Annotated</h2>
+        <small>From loaded annotations. Filled codes are experimental.</small>
+      </div>
+      <${TermList} name="annotated" ...${{ ...props, summary, details, empty }} />
+      ${
+        denials.length > 0 &&
+        html`
+          <h3>Annotated as NOT having</h3>
+          <${Table} label="NOT annotations" columns=${COLUMNS} rows=${denials} />
+        `
+      }
+    </section>
+  `;
 }

@@ -48,15 +48,20 @@ export function Downloads({ id, sequence, prediction, scored, listings, features
     ];
     return table(scored?.model.notice ? [...TERM_COLUMNS, "notice"] : TERM_COLUMNS, rows);
   }
-  const button = (label, ending, text) =>
-    html`<button onClick=${() => save(`${id.replace(/[^\w.-]+/g, "_")}.${ending}`, text())}>${label}</button>`;
-  return html`<section class="card">
-    <h2>Download</h2>
-    <div class="controls">
-      ${button("Terms (TSV)", "terms.tsv", terms)}
-      ${button("Features (TSV)", "features.tsv", () => table(FEATURE_COLUMNS, features))}
-      ${button("Everything (JSON)", "json", json)}
-      <small>All three aspects, at the score and depth that you have set.</small>
-    </div>
-  </section>`;
+  const button = (label, ending, text) => html`
+    <button onClick=${() => save(`${id.replace(/[^\w.-]+/g, "_")}.${ending}`, text())}>
+      ${label}
+    </button>
+  `;
+  return html`
+    <section class="card">
+      <h2>Download</h2>
+      <div class="controls">
+        ${button("Terms (TSV)", "terms.tsv", terms)}
+        ${button("Features (TSV)", "features.tsv", () => table(FEATURE_COLUMNS, features))}
+        ${button("Everything (JSON)", "json", json)}
+        <small>All three aspects, at the score and depth that you have set.</small>
+      </div>
+    </section>
+  `;
 }

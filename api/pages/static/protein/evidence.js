@@ -10,7 +10,6 @@ import { NAMES } from "./hits.js";
 import { PredictButton } from "./predict-button.js";
 
 const FIRST_PROTEINS = 6;
-const MOTIFS = "motifs { start end }";
 
 /**
  * Fetches { definition, components, motifs } for the chosen term. Motifs depend on the residues
@@ -22,7 +21,9 @@ export function useEvidence(subject, term, sequence, prediction) {
     {
       declare: "$term: ID!, $digests: [String!]!, $model: ID",
       top: `term(id: $term) { id definition }
-      sequences(digests: $digests) { prediction(method: CNN, model: $model) { term(id: $term) { ${MOTIFS} } } }`,
+      sequences(digests: $digests) {
+        prediction(method: CNN, model: $model) { term(id: $term) { motifs { start end } } }
+      }`,
     },
   );
   const digests = sequence && prediction ? [sequence.sha256] : [];
@@ -40,27 +41,49 @@ export function useEvidence(subject, term, sequence, prediction) {
 }
 
 export function Score({ value }) {
-  return html`<span class="score">
-    <span class="bar"><span style=${{ width: `${100 * value}%` }} /></span>
-    <b>${value.toFixed(2)}</b>
-  </span>`;
+  return html`
+    <span class="score">
+      <span class="bar"><span style=${{ width: `${100 * value}%` }} /></span>
+      <b>${value.toFixed(2)}</b>
+    </span>
+  `;
 }
 
 export function Evidence({ components, evidence, prediction, scored, sequence }) {
   function component({ method, score }) {
     const behind = evidence.components?.find((own) => own.method === method);
-    return html`<li>
-      <span title=${METHODS[method][1]}>${methodName(method)}</span>
-      <${Score} value=${score} />
-      <div class="behind">
-        ${behind?.proteins.length > 0 && html`<${Witnesses} key=${behind.proteins.join()} ids=${behind.proteins} hits=${prediction.hits} />`}
-        ${behind?.architectures.map((own) => html`<div><${ArchitectureLink} architecture=${own} /></div>`)}
-        ${behind && method === "CNN" && score > 0 && html`<${Motifs} evidence=${evidence} sequence=${sequence} model=${scored.model.id} />`}
-      </div>
-    </li>`;
+    return html`
+      <li>
+        <span title=${METHODS[method][1]}>${methodName(method)}</span>
+        <${Score} value=${score} />
+        <div class="behind">
+          ${
+            behind?.proteins.length > 0 &&
+            html`
+              <${Witnesses}
+                key=${behind.proteins.join()}
+                ids=${behind.proteins}
+                hits=${prediction.hits}
+              />
+            `
+          }
+          ${behind?.architectures.map(
+            (own) => html`<div><${ArchitectureLink} architecture=${own} /></div>`,
+          )}
+          ${
+            behind &&
+            method === "CNN" &&
+            score > 0 &&
+            html`<${Motifs} evidence=${evidence} sequence=${sequence} model=${scored.model.id} />`
+          }
+        </div>
+      </li>
+    `;
   }
   return html`
-    <ul class="components" aria-label="Components">${components.map(component)}</ul>
+    <ul class="components" aria-label="Components">
+      ${components.map(component)}
+    </ul>
     ${evidence.error && html`<${Problem} error=${evidence.error} retry=${evidence.reload} />`}
   `;
 }
@@ -71,16 +94,33 @@ function Witnesses({ ids, hits }) {
   function witness(id, n) {
     const identity = hits.find(({ accession }) => accession === id)?.identity;
     const protein = stored[n];
-    return html`<li>
-      ${protein ? html`<a href=${proteinAddress(protein)} title="${id} ${protein.name}">${protein.gene ?? id}</a>` : id}
-      ${identity > 0 && html` <small title="Identical residues">${percent(identity)}</small>`}
-    </li>`;
+    return html`
+      <li>
+        ${
+          protein
+            ? html`
+                <a href=${proteinAddress(protein)} title="${id} ${protein.name}">
+                  ${protein.gene ?? id}
+                </a>
+              `
+            : id
+        }
+        ${identity > 0 && html` <small title="Identical residues">${percent(identity)}</small>`}
+      </li>
+    `;
   }
   const rest = all ? 0 : ids.length - FIRST_PROTEINS;
-  return html`<ul class="inline">
-    ${(all ? ids : ids.slice(0, FIRST_PROTEINS)).map(witness)}
-    ${rest > 0 && html`<li><button class="plain" onClick=${() => setAll(true)}>${whole(rest)} more</button></li>`}
-  </ul>`;
+  return html`
+    <ul class="inline">
+      ${(all ? ids : ids.slice(0, FIRST_PROTEINS)).map(witness)}
+      ${
+        rest > 0 &&
+        html`
+          <li><button class="plain" onClick=${() => setAll(true)}>${whole(rest)} more</button></li>
+        `
+      }
+    </ul>
+  `;
 }
 
 function Motifs({ evidence: { motifs, reload }, sequence, model }) {
@@ -88,12 +128,24 @@ function Motifs({ evidence: { motifs, reload }, sequence, model }) {
     const request = { fasta: sequence?.residues, method: "CNN", model, motifs: true };
     return (
       request.fasta &&
-      html`<${PredictButton} atOnce class="plain" request=${request} onDone=${reload}>Find the motifs<//>`
+      html`
+        <${PredictButton} atOnce class="plain" request=${request} onDone=${reload}>
+          Find the motifs
+        <//>
+      `
     );
   }
-  const motif = ({ start, end }) =>
-    html`<li class="motif"><small>${start}–${end}</small><code>${sequence.residues?.slice(start - 1, end)}</code></li>`;
+  const motif = ({ start, end }) => html`
+    <li class="motif">
+      <small>${start}–${end}</small>
+      <code>${sequence.residues?.slice(start - 1, end)}</code>
+    </li>
+  `;
   return motifs.length
-    ? html`<ul aria-label="Motifs">${motifs.map(motif)}</ul>`
+    ? html`
+        <ul aria-label="Motifs">
+          ${motifs.map(motif)}
+        </ul>
+      `
     : html`<small>No stretch stands out.</small>`;
 }

@@ -10,12 +10,12 @@ import { html } from "../vendor/preact.js";
 /** The pattern of a signature, its track, and its name. Any other feature is a domain. */
 const REGIONS = [
   [/^(TRANSMEMBRANE|TMhelix)/i, "Membrane", "Helix"],
-  [/^(SIGNAL_PEPTIDE$|SignalP)/i, "Membrane", "Signal"],
+  [/^(SIGNAL_PEPTIDE$|SignalP)/i, "Signal", "Signal peptide"],
   [/^(SIGNAL_PEPTIDE_|(NON_)?CYTOPLASMIC_DOMAIN)/, "Topology"],
   [/^mobidb-lite$/, "Disorder", "Disordered"],
   [/^Coil$/, "Coils", "Coil"],
 ];
-const TRACKS = ["Domains", "Membrane", "Topology", "Disorder", "Coils", "Motifs"];
+const TRACKS = ["Domains", "Signal", "Membrane", "Topology", "Disorder", "Coils", "Motifs"];
 const COLUMNS = [
   ["Feature", ({ name }) => html`<${Source} id=${name} />`],
   ["InterPro", ({ interpro }) => interpro && html`<${Source} id=${interpro} />`],
@@ -50,31 +50,56 @@ export function FeatureTrack({ sequence, features, motifs }) {
   function block({ name, track, start, end, predicted }) {
     const style = { left: `${x(start - 1)}%`, width: `${x(end - start + 1)}%` };
     const title = `${name || "Motif"} ${start}–${end}${predicted ? ", predicted" : ""}`;
-    return html`<span class="block ${track} ${predicted && "inferred"}" style=${style} title=${title}><span>${name}</span></span>`;
+    return html`
+      <span class="block ${track} ${predicted && "inferred"}" style=${style} title=${title}>
+        <span>${name}</span>
+      </span>
+    `;
   }
   function track(name) {
     const lanes = inLanes(placed.filter((own) => own.track === name));
     return (
       lanes.length > 0 &&
-      html`<small>${name}</small><div>${lanes.map((lane) => html`<div class="lane ${name}">${lane.map(block)}</div>`)}</div>`
+      html`
+        <small>${name}</small>
+        <div>
+          ${lanes.map((lane) => html`<div class="lane ${name}">${lane.map(block)}</div>`)}
+        </div>
+      `
     );
   }
   const ticks = x.ticks(5).filter(Number.isInteger);
   const tick = (at) => html`<small style=${{ left: `${x(at)}%` }}>${whole(at || 1)}</small>`;
-  const drawing = html`<div class="tracks" role="img" aria-label="Features along the sequence. The list below has them too.">
-    ${TRACKS.map(track)}<span /><div class="axis">${ticks.map(tick)}</div>
-  </div>`;
-  return html`<section class="card features">
-    <h2>Along the sequence</h2>
-    ${placed.length > 0 && drawing}
-    ${!rows.length && !placed.length && html`<${Empty}>No domain, helix or disorder is known.<//>`}
-    ${
-      (rows.length > 0 || sequence?.residues) &&
-      html`<details>
-      <summary>Features and residues</summary>
-      ${rows.length > 0 && html`<${Table} label="Features" columns=${COLUMNS} rows=${rows} />`}
-      <p class="residues">${sequence?.residues}</p>
-    </details>`
-    }
-  </section>`;
+  const drawing = html`
+    <div
+      class="tracks"
+      role="img"
+      aria-label="Features along the sequence. The list below has them too."
+    >
+      ${TRACKS.map(track)}
+      <span />
+      <div class="axis">${ticks.map(tick)}</div>
+    </div>
+  `;
+  return html`
+    <section class="card features">
+      <h2>Along the sequence</h2>
+      ${placed.length > 0 && drawing}
+      ${
+        !rows.length && !placed.length && html`<${Empty}>No domain, helix or disorder is known.<//>`
+      }
+      ${
+        (rows.length > 0 || sequence?.residues) &&
+        html`
+          <details>
+            <summary>Features and residues</summary>
+            ${
+              rows.length > 0 && html`<${Table} label="Features" columns=${COLUMNS} rows=${rows} />`
+            }
+            <p class="residues">${sequence?.residues}</p>
+          </details>
+        `
+      }
+    </section>
+  `;
 }

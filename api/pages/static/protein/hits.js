@@ -29,8 +29,19 @@ export function Hits({ hits, view }) {
     const rows = hits.map((hit, n) => ({ ...hit, protein: proteins[n] }));
     return html`<${Table} label="Similar proteins" columns=${COLUMNS} rows=${rows} />`;
   }
-  return html`<details class="card" open=${open} onToggle=${(event) => adjust({ hits: event.target.open ? 1 : null })}>
-    <summary><h2>Similar proteins <span class="count">${whole(hits.length)}</span></h2></summary>
-    ${open && html`<${Answer} of=${names}>${table}<//>`}
-  </details>`;
+  return html`
+    <details
+      class="card"
+      open=${open}
+      onToggle=${(event) => adjust({ hits: event.target.open ? 1 : null })}
+    >
+      <summary>
+        <h2>
+          Similar proteins
+          <span class="count">${whole(hits.length)}</span>
+        </h2>
+      </summary>
+      ${open && html`<${Answer} of=${names}>${table}<//>`}
+    </details>
+  `;
 }

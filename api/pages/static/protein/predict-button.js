@@ -24,7 +24,11 @@ export function PredictButton({ request, onDone, atOnce, children, ...button }) 
   const error =
     start.error ?? status.error ?? (job?.result?.error && { message: job.result.error });
   return html`
-    ${isRunning(job) ? html`<${JobProgress} job=${job} />` : html`<button ...${button} onClick=${start.run}>${children}</button>`}
+    ${
+      isRunning(job)
+        ? html`<${JobProgress} job=${job} />`
+        : html`<button ...${button} onClick=${start.run}>${children}</button>`
+    }
     ${error && html`<${Problem} error=${error} />`}
   `;
 }

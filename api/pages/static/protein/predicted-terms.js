@@ -17,27 +17,44 @@ export function PredictedTerms(props) {
     .filter(Boolean)
     .map((own) => [own, methodName(own)]);
   const choose = (own) => adjust({ method: own.toLowerCase(), score: null });
-  return html`<section class="card predicted">
-    <div class="spread">
-      <h2>Predicted</h2>
+  return html`
+    <section class="card predicted">
+      <div class="spread">
+        <h2>Predicted</h2>
+        ${
+          methods.length > 0
+            ? html`
+                <${Choice} label="Method" options=${options} value=${method} onChange=${choose} />
+              `
+            : method && html`<small>by ${methodName(method)}</small>`
+        }
+      </div>
       ${
-        methods.length > 0
-          ? html`<${Choice} label="Method" options=${options} value=${method} onChange=${choose} />`
-          : method && html`<small>by ${methodName(method)}</small>`
+        prediction
+          ? scored?.[aspect] && html`<${Terms} ...${props} />`
+          : html`<${Offer} ...${props} method=${method} />`
       }
-    </div>
-    ${prediction ? scored?.[aspect] && html`<${Terms} ...${props} />` : html`<${Offer} ...${props} method=${method} />`}
-  </section>`;
+    </section>
+  `;
 }
 
 function Offer({ request, methods, method, reload }) {
   if (!methods.length) return html`<${Empty}>This store has no model to predict with.<//>`;
   if (!request)
     return html`<${Empty}>There is no prediction, and no sequence to make one from.<//>`;
-  return html`<div class="empty">
-    <p>No prediction by this method is stored yet.</p>
-    <${PredictButton} key=${method} class="primary" request=${{ ...request, method }} onDone=${reload}>Predict its functions<//>
-  </div>`;
+  return html`
+    <div class="empty">
+      <p>No prediction by this method is stored yet.</p>
+      <${PredictButton}
+        key=${method}
+        class="primary"
+        request=${{ ...request, method }}
+        onDone=${reload}
+      >
+        Predict its functions
+      <//>
+    </div>
+  `;
 }
 
 function Terms(props) {
@@ -56,19 +73,37 @@ function Terms(props) {
     precision === null ? "" : `: ${percent(precision)} of such terms were right in validation`;
   return html`
     <div class="controls">
-      <${Slider} label="Minimum score" min="0.01" max="1" step="0.01" digits=${2} value=${score ?? threshold} onChange=${(own) => adjust({ score: own })} />
+      <${Slider}
+        label="Minimum score"
+        min="0.01"
+        max="1"
+        step="0.01"
+        digits=${2}
+        value=${score ?? threshold}
+        onChange=${(own) => adjust({ score: own })}
+      />
       ${
         score === undefined
           ? html`<small>The model's threshold${measured}.</small>`
-          : html`<button class="plain" onClick=${() => adjust({ score: null })}>Back to the model's threshold</button>`
+          : html`
+              <button class="plain" onClick=${() => adjust({ score: null })}>
+                Back to the model's threshold
+              </button>
+            `
       }
     </div>
     ${
       prediction.trainedOn.includes(aspect) &&
-      html`<p class="caution" role="note">
-      The model learnt from this same sequence, so these terms are not independent evidence.
-    </p>`
+      html`
+        <p class="caution" role="note">
+          The model learnt from this same sequence, so these terms are not independent evidence.
+        </p>
+      `
     }
-    <${TermList} name="predicted" ...${{ ...props, summary, details }} empty="No term passes. Lower the score or the depth to see more." />
+    <${TermList}
+      name="predicted"
+      ...${{ ...props, summary, details }}
+      empty="No term passes. Lower the score or the depth to see more."
+    />
   `;
 }

@@ -38,13 +38,15 @@ export function ProteinPage({ view }) {
       accessions: [id],
       proteome: proteome?.name,
     };
-    return html`<${Result}
-      kind="Protein"
-      title=${name ?? id}
-      methods=${release.model?.methods ?? []}
-      reload=${answer.reload}
-      ...${{ id, facts, subject, view, protein, sequence, prediction, request }}
-    />`;
+    return html`
+      <${Result}
+        kind="Protein"
+        title=${name ?? id}
+        methods=${release.model?.methods ?? []}
+        reload=${answer.reload}
+        ...${{ id, facts, subject, view, protein, sequence, prediction, request }}
+      />
+    `;
   }
   return html`<${Answer} of=${answer}>${page}<//>`;
 }

@@ -22,7 +22,9 @@ import { ROOTS } from "./subject.js";
 
 const SCORED = `
   specific: terms(minScore: $score) { term { id } }
-  all: terms(minScore: $score, view: ALL) { score term { ${GRAPH_TERM} } components { method score } }`;
+  all: terms(minScore: $score, view: ALL) {
+    score term { ${GRAPH_TERM} } components { method score }
+  }`;
 
 /**
  * `protein` is given for a stored one. Without a `prediction`, `request` is what would make one,
@@ -41,8 +43,14 @@ export function Result(props) {
     ["Length", sequence && counted(sequence.length, "residue")],
     ["Architecture", architecture && html`<${ArchitectureLink} architecture=${architecture} />`],
   ];
-  const body = (data) =>
-    html`<${Body} ...${props} score=${score} roots=${data.roots} scored=${prediction && subject.prediction(data)} />`;
+  const body = (data) => html`
+    <${Body}
+      ...${props}
+      score=${score}
+      roots=${data.roots}
+      scored=${prediction && subject.prediction(data)}
+    />
+  `;
   return html`
     <${Heading} kind=${kind} title=${title}><${Facts} items=${[...facts, ...more]} /><//>
     <${Answer} of=${answer}>${body}<//>
@@ -90,10 +98,24 @@ function Body(props) {
     <${ModelNotices} models=${[scored?.model]} />
     <div class="columns ${view.graph && "stacked"}">
       <div>
-        <${AspectTabs} chosen=${aspect} count=${count} onChoose=${(own) => adjust({ aspect: own, term: null, list: null })}>
+        <${AspectTabs}
+          chosen=${aspect}
+          count=${count}
+          onChoose=${(own) => adjust({ aspect: own, term: null, list: null })}
+        >
           <div class="controls">
-            <${Slider} label="Minimum depth" min="1" max=${listing.deepest} value=${listing.depth} onChange=${(depth) => adjust({ depth })} />
-            <${Check} label="List ancestors too" checked=${Boolean(view.ancestors)} onChange=${(on) => adjust({ ancestors: on ? 1 : null })} />
+            <${Slider}
+              label="Minimum depth"
+              min="1"
+              max=${listing.deepest}
+              value=${listing.depth}
+              onChange=${(depth) => adjust({ depth })}
+            />
+            <${Check}
+              label="List ancestors too"
+              checked=${Boolean(view.ancestors)}
+              onChange=${(on) => adjust({ ancestors: on ? 1 : null })}
+            />
           </div>
           ${protein && html`<${AnnotatedTerms} ...${shared} open=${inAnnotated} />`}
           <${PredictedTerms} ...${shared} open=${!inAnnotated} />

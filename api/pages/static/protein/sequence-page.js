@@ -32,13 +32,23 @@ function OfJob({ view }) {
     const { id, error, sequence, prediction } = data.job.result;
     const kind = html`<${PlaceInJob} job=${data.status} number=${number} />`;
     if (prediction) {
-      return html`<${Result} title=${id} facts=${[]} ...${{ id, kind, subject, view, sequence, prediction }} />`;
+      return html`
+        <${Result}
+          title=${id}
+          facts=${[]}
+          ...${{ id, kind, subject, view, sequence, prediction }}
+        />
+      `;
     }
     const problem = { message: error ?? "The job ended before this record was predicted." };
     return html`
       <${Heading} kind=${kind} title=${id} />
       <section class="card">
-        ${isPending(data) ? html`<${JobProgress} job=${data.status} />` : html`<${Problem} error=${problem} />`}
+        ${
+          isPending(data)
+            ? html`<${JobProgress} job=${data.status} />`
+            : html`<${Problem} error=${problem} />`
+        }
       </section>
     `;
   }
@@ -49,7 +59,11 @@ function PlaceInJob({ job, number }) {
   const step = (record, label) =>
     within(record, 1, job.total) &&
     html` · <a href=${address("/sequence", { job: job.id, record })}>${label}</a>`;
-  return html`<a href=${address("/job", { id: job.id })}>Job</a> · record ${whole(number)} of ${whole(job.total)}${step(number - 1, "Previous")}${step(number + 1, "Next")}`;
+  return html`
+    <a href=${address("/job", { id: job.id })}>Job</a>
+    ${` · record ${whole(number)} of ${whole(job.total)}`}
+    ${step(number - 1, "Previous")}${step(number + 1, "Next")}
+  `;
 }
 
 function ByDigest({ view }) {
@@ -63,16 +77,18 @@ function ByDigest({ view }) {
     if (!sequence)
       return html`<${NotFound} title="No such sequence">This store has none with that digest.<//>`;
     const id = sequence.sha256.slice(0, 12);
-    return html`<${Result}
-      kind="Sequence"
-      title="Sequence ${id}"
-      facts=${[]}
-      methods=${release.model?.methods ?? []}
-      prediction=${sequence.prediction}
-      request=${sequence.residues && { fasta: sequence.residues }}
-      reload=${answer.reload}
-      ...${{ id, subject, view, sequence }}
-    />`;
+    return html`
+      <${Result}
+        kind="Sequence"
+        title="Sequence ${id}"
+        facts=${[]}
+        methods=${release.model?.methods ?? []}
+        prediction=${sequence.prediction}
+        request=${sequence.residues && { fasta: sequence.residues }}
+        reload=${answer.reload}
+        ...${{ id, subject, view, sequence }}
+      />
+    `;
   }
   return html`<${Answer} of=${answer}>${page}<//>`;
 }

@@ -8,7 +8,8 @@ export const SEQUENCE = "sha256 length residues";
 export const FEATURE = "library signature interpro start end predicted";
 export const PREDICTION = `method trainedOn architecture { key } features { ${FEATURE} }
   hits { accession bitscore evalue identity }`;
-export const ROOTS = `roots: terms(ids: ${JSON.stringify(Object.values(ASPECTS).map(({ root }) => root))}) { ${GRAPH_TERM} }`;
+const ROOT_IDS = Object.values(ASPECTS).map(({ root }) => root);
+export const ROOTS = `roots: terms(ids: ${JSON.stringify(ROOT_IDS)}) { ${GRAPH_TERM} }`;
 
 /**
  * `around(fields)` wraps the fields of the object that has a `prediction`, and `find(data)` finds

@@ -39,24 +39,38 @@ export function TermList({
     const { id, name: title, depth } = entry.term;
     const isOpen = open && id === chosen;
     const relation = kin && (kin.get(id) ?? "unrelated");
-    return html`<li key=${id} class=${relation}>
-      <button aria-expanded=${isOpen} onClick=${() => adjust(isOpen ? { term: null, list: null } : { term: id, list: name })}>
-        <span class="name">
-          <span>${title}</span>
-          <small>${id} · depth ${depth}</small>
-          ${kin?.has(id) && id !== chosen && html`<span class="tag kin">${relation}</span>`}
-        </span>
-        ${summary(entry)}
-      </button>
-      ${isOpen && html`<${Details} ...${{ id, listing, evidence }}>${details(entry)}<//>`}
-    </li>`;
+    return html`
+      <li key=${id} class=${relation}>
+        <button
+          aria-expanded=${isOpen}
+          onClick=${() => adjust(isOpen ? { term: null, list: null } : { term: id, list: name })}
+        >
+          <span class="name">
+            <span>${title}</span>
+            <small>${id} · depth ${depth}</small>
+            ${kin?.has(id) && id !== chosen && html`<span class="tag kin">${relation}</span>`}
+          </span>
+          ${summary(entry)}
+        </button>
+        ${isOpen && html`<${Details} ...${{ id, listing, evidence }}>${details(entry)}<//>`}
+      </li>
+    `;
   }
   const others = unfolded.filter((own) => own !== name);
   const fold = () => adjust({ unfold: (isUnfolded ? others : [...others, name]).join() });
   const foldable = isUnfolded ? listed.length > FIRST_ROWS : wanted.size < listed.length;
   return html`
-    <ul class="terms" aria-label="${name} terms">${rows.map(row)}</ul>
-    ${foldable && html`<button class="plain" onClick=${fold}>${isUnfolded ? "Show fewer" : `Show all ${whole(listed.length)}`}</button>`}
+    <ul class="terms" aria-label="${name} terms">
+      ${rows.map(row)}
+    </ul>
+    ${
+      foldable &&
+      html`
+        <button class="plain" onClick=${fold}>
+          ${isUnfolded ? "Show fewer" : `Show all ${whole(listed.length)}`}
+        </button>
+      `
+    }
   `;
 }
 
@@ -68,14 +82,28 @@ function Details({ id, listing: { hierarchy }, evidence, children }) {
     if (document.activeElement === document.body) row.focus({ preventScroll: true });
     if (!document.activeElement.closest(".graph")) row.scrollIntoView({ block: "nearest" });
   }, []);
-  const step = (own) =>
-    html`<li><button class="plain" onClick=${() => adjust({ term: own })}>${hierarchy.terms.get(own).name}</button></li>`;
+  const step = (own) => html`
+    <li>
+      <button class="plain" onClick=${() => adjust({ term: own })}>
+        ${hierarchy.terms.get(own).name}
+      </button>
+    </li>
+  `;
   const relatives = (label, ids) =>
-    ids.length > 0 && html`<ul class="inline"><li class="muted">${label}</li>${ids.map(step)}</ul>`;
-  return html`<div class="details" ref=${box}>
-    <p>${evidence.definition} <a href=${termAddress(id)}>About this term</a></p>
-    ${children}
-    ${relatives("Parents", hierarchy.parents(id))}
-    ${relatives("Children here", hierarchy.children(id))}
-  </div>`;
+    ids.length > 0 &&
+    html`
+      <ul class="inline">
+        <li class="muted">${label}</li>
+        ${ids.map(step)}
+      </ul>
+    `;
+  return html`
+    <div class="details" ref=${box}>
+      <p>
+        ${evidence.definition} <a href=${termAddress(id)}>About this term</a>
+      </p>
+      ${children} ${relatives("Parents", hierarchy.parents(id))}
+      ${relatives("Children here", hierarchy.children(id))}
+    </div>
+  `;
 }

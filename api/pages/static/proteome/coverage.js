@@ -18,18 +18,29 @@ export function Coverage({ coverage: { total, processed, aspects } }) {
       note: percent(own[kind].genes / most),
     });
     const { name } = ASPECTS[own.aspect];
-    return html`<div>
-      <h3>${name}</h3>
-      <${BarChart} label=${name} most=${most} bars=${[bar("Annotated", "annotated"), bar("Predicted", "predicted")]} />
-    </div>`;
+    return html`
+      <div>
+        <h3>${name}</h3>
+        <${BarChart}
+          label=${name}
+          most=${most}
+          bars=${[bar("Annotated", "annotated"), bar("Predicted", "predicted")]}
+        />
+      </div>
+    `;
   }
   const missing = total.proteins - processed.proteins;
-  return html`<section class="card">
-    <div class="spread">
-      <h2>Coverage</h2>
-      <small>Genes with at least one term. Predictions count from the model's threshold.</small>
-    </div>
-    <div class="thirds">${aspects.map(chart)}</div>
-    ${missing > 0 && html`<p class="caution">No prediction is stored for ${counted(missing, "protein")}.</p>`}
-  </section>`;
+  return html`
+    <section class="card">
+      <div class="spread">
+        <h2>Coverage</h2>
+        <small>Genes with at least one term. Predictions count from the model's threshold.</small>
+      </div>
+      <div class="thirds">${aspects.map(chart)}</div>
+      ${
+        missing > 0 &&
+        html`<p class="caution">No prediction is stored for ${counted(missing, "protein")}.</p>`
+      }
+    </section>
+  `;
 }

@@ -25,12 +25,18 @@ const ENRICHMENT = `query ($ids: [ID!]!, $name: String!, $basis: Basis, $first: 
 const COLUMNS = [
   [
     "Term",
-    ({ term }) => html`<${TermLink} term=${term} /> <small>${ASPECTS[term.aspect].short}</small>`,
+    ({ term }) => html`
+      <${TermLink} term=${term} /> <small>${ASPECTS[term.aspect].short}</small>
+    `,
   ],
   [
     "In the list",
-    ({ count, ids }) =>
-      html`<details><summary>${whole(count)}</summary><small>${ids.join(", ")}</small></details>`,
+    ({ count, ids }) => html`
+      <details>
+        <summary>${whole(count)}</summary>
+        <small>${ids.join(", ")}</small>
+      </details>
+    `,
   ],
   ["In the proteome", ({ backgroundCount }) => whole(backgroundCount), "number wide-only"],
   ["Fold", ({ foldEnrichment }) => foldEnrichment.toFixed(1), "number"],
@@ -52,7 +58,7 @@ const FILE_COLUMNS = [
 /** The list is kept in the URL's fragment, which can be long and is never sent to a server. */
 const listInAddress = () => new URLSearchParams(location.hash.slice(1)).get("ids") ?? "";
 
-/** A protein's id never holds a space, but it may hold a comma: `a,b` is split only if it is alone. */
+/** An id never holds a space, but it may hold a comma: `a,b` is split only if it is alone. */
 function idsIn(text) {
   const words = text.split(/[,;]*(?:\s+|$)/).filter(Boolean);
   return words.length === 1 ? words[0].split(/[,;]/).filter(Boolean) : words;
@@ -80,8 +86,18 @@ export function Enrichment({ proteome, view, predicted, basisChoice }) {
     <form class="card" onSubmit=${submit}>
       <h2>Which terms stand out in a list?</h2>
       <label for="study">Protein ids or gene symbols, one to a line</label>
-      <textarea id="study" rows="5" required spellcheck=${false} value=${typed} onInput=${(event) => setTyped(event.target.value)} />
-      <div class="spread">${basisChoice}<button class="primary">Test the list</button></div>
+      <textarea
+        id="study"
+        rows="5"
+        required
+        spellcheck=${false}
+        value=${typed}
+        onInput=${(event) => setTyped(event.target.value)}
+      />
+      <div class="spread">
+        ${basisChoice}
+        <button class="primary">Test the list</button>
+      </div>
     </form>
     ${submitted && html`<section class="card"><${Answer} of=${answer}>${outcome}<//></section>`}
   `;
@@ -94,22 +110,38 @@ function Outcome({ enrichment, at, variables }) {
   );
   const leftOut = (ids, why) =>
     ids.length > 0 &&
-    html`<p class="caution scrolled">Left out, ${why} (${whole(ids.length)}): ${ids.join(", ")}</p>`;
+    html`
+      <p class="caution scrolled">Left out, ${why} (${whole(ids.length)}): ${ids.join(", ")}</p>
+    `;
   return html`
     <div class="spread">
       <h2>${counted(terms.totalCount, "enriched term")}</h2>
-      ${terms.totalCount > 0 && html`<button onClick=${download.run}>${download.waiting ? "Fetching…" : "Download (TSV)"}</button>`}
+      ${
+        terms.totalCount > 0 &&
+        html`
+          <button onClick=${download.run}>
+            ${download.waiting ? "Fetching…" : "Download (TSV)"}
+          </button>
+        `
+      }
     </div>
     ${download.error && html`<${Problem} error=${download.error} />`}
     <p class="muted">
-      ${counted(studySize, "gene")} against ${whole(backgroundSize)}, by Fisher's one-sided test, with Benjamini–Hochberg's FDR over ${counted(testedTerms, "term")}.
+      ${counted(studySize, "gene")} against ${whole(backgroundSize)}, by Fisher's one-sided test,
+      with Benjamini–Hochberg's FDR over ${counted(testedTerms, "term")}.
     </p>
     ${leftOut([...unmatched.unknown, ...unmatched.outside], "as not in this proteome")}
     ${leftOut(
       unmatched.ambiguous.map(({ id }) => id),
       "as naming several genes",
     )}
-    <${PagedTable} label="Enriched terms" page=${terms} at=${at} columns=${COLUMNS} empty="No term has an FDR of ${MOST_FDR} or less." />
+    <${PagedTable}
+      label="Enriched terms"
+      page=${terms}
+      at=${at}
+      columns=${COLUMNS}
+      empty="No term has an FDR of ${MOST_FDR} or less."
+    />
   `;
 }
 

@@ -45,29 +45,46 @@ function Proteome({ proteome, slims, view }) {
   ];
   const predicted = view.basis ? view.basis === "predicted" : coverage.processed.proteins > 0;
   const choose = (basis) => adjust({ basis, page: null });
-  const basisChoice = html`<${Choice} label="Use" options=${BASES} value=${predicted ? "predicted" : "annotated"} onChange=${choose} />`;
+  const basisChoice = html`
+    <${Choice}
+      label="Use"
+      options=${BASES}
+      value=${predicted ? "predicted" : "annotated"}
+      onChange=${choose}
+    />
+  `;
   const { value, Panel } = TABS.find((tab) => tab.value === view.tab) ?? TABS[0];
   return html`
     <${Heading} kind="Proteome" title=${name}><${Facts} items=${facts} /><//>
     <${ModelNotices} models=${coverage.models} />
-    <${Tabs} label="Views of the proteome" tabs=${TABS} chosen=${value} onChoose=${(tab) => adjust({ tab, page: null, term: null })}>
+    <${Tabs}
+      label="Views of the proteome"
+      tabs=${TABS}
+      chosen=${value}
+      onChoose=${(tab) => adjust({ tab, page: null, term: null })}
+    >
       <${Panel} ...${{ proteome, slims, view, predicted, basisChoice }} />
     <//>
   `;
 }
 
 function Overview(props) {
-  return html`<${Coverage} coverage=${props.proteome.coverage} /><${Slim} ...${props} />`;
+  return html`
+    <${Coverage} coverage=${props.proteome.coverage} />
+    <${Slim} ...${props} />
+  `;
 }
 
 function Export({ proteome, predicted, basisChoice }) {
-  return html`<section class="card">
-    <h2>Export the whole proteome</h2>
-    <div class="controls">${basisChoice}</div>
-    <${Exports}
-      path="proteome/${encodeURIComponent(proteome.name)}"
-      hasTaxon=${Boolean(proteome.taxon)}
-      parameters=${{ content: predicted ? null : "annotations" }}
-    />
-  </section>`;
+  return html`
+    <section class="card">
+      <h2>Export the whole proteome</h2>
+      <div class="controls">${basisChoice}</div>
+      <${Exports}
+        path="proteome/${encodeURIComponent(proteome.name)}"
+        hasTaxon=${Boolean(proteome.taxon)}
+        parameters=${{ content: predicted ? null : "annotations" }}
+      />
+    </section>
+  `;
 }

@@ -35,7 +35,7 @@ const QUERIES = {
 const COLUMNS = [
   ...PROTEIN_COLUMNS,
   [
-    "Best predicted terms",
+    "Predicted terms",
     ({ prediction }) =>
       prediction
         ? html`<${TopTerms} prediction=${prediction} />`
@@ -56,15 +56,41 @@ export function Proteins({ proteome, view, predicted }) {
     const nodes = page.nodes.map((node) => node.protein ?? node);
     const columns = COLUMNS.filter(([name]) => name !== "Gene" || nodes.some(({ gene }) => gene));
     return html`
-      ${data.term && html`<p>Those that are ${basis} to have <${TermLink} term=${data.term} />.</p>`}
-      <${PagedTable} label="Proteins" page=${{ ...page, nodes }} at=${at} columns=${columns} empty="No protein matches." />
+      ${
+        data.term &&
+        html`
+          <p>
+            Those that are ${basis} to have <${TermLink} term=${data.term} />.
+          </p>
+        `
+      }
+      <${PagedTable}
+        label="Proteins"
+        page=${{ ...page, nodes }}
+        at=${at}
+        columns=${columns}
+        empty="No protein matches."
+      />
     `;
   }
-  return html`<section class="card">
-    <div class="controls">
-      <${Filter} label="Find by id, gene or name" value=${view.find} onChange=${(find) => adjust({ find, term: null, page: null })} />
-      ${view.term && html`<button class="plain" onClick=${() => adjust({ term: null, page: null })}>Show all proteins</button>`}
-    </div>
-    <${Answer} of=${answer}>${table}<//>
-  </section>`;
+  return html`
+    <section class="card">
+      <div class="controls">
+        <${Filter}
+          label="Find by id, gene or name"
+          value=${view.find}
+          onChange=${(find) => adjust({ find, term: null, page: null })}
+        />
+        ${
+          view.term &&
+          html`
+            <button class="plain" onClick=${() => adjust({ term: null, page: null })}>
+              Show all proteins
+            </button>
+          `
+        }
+      </div>
+      <${Answer} of=${answer}>${table}<//>
+    </section>
+  `;
 }

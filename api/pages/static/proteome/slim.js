@@ -33,30 +33,49 @@ export function Slim({ proteome: { name }, slims, view, predicted, basisChoice }
   function chart({ proteome: { slim: summary } }) {
     const { geneCount, terms, unmapped, withoutTerms } = summary;
     const bar = ({ term, count }) => ({
-      label: html`<a href=${address("/proteome", { name, tab: "proteins", basis: kind, term: term.id })}>${term.name}</a>`,
+      label: html`
+        <a href=${address("/proteome", { name, tab: "proteins", basis: kind, term: term.id })}>
+          ${term.name}
+        </a>
+      `,
       value: count,
       note: percent(count / geneCount),
       kind,
     });
     const bars = terms.filter(({ count }) => count).map(bar);
     return html`
-      ${bars.length ? html`<${BarChart} label="Genes per slim term" bars=${bars} />` : html`<${Empty}>No gene is ${kind} to have a term of this slim.<//>`}
-      <p><small>
-        A gene counts under each term that fits it. Of ${counted(geneCount, "gene")}, ${whole(withoutTerms.count)} have no term in this aspect, and ${whole(unmapped.count)} have only terms outside the slim.
-      </small></p>
+      ${
+        bars.length
+          ? html`<${BarChart} label="Genes per slim term" bars=${bars} />`
+          : html`<${Empty}>No gene is ${kind} to have a term of this slim.<//>`
+      }
+      <p>
+        <small>
+          A gene counts under each term that fits it. Of ${counted(geneCount, "gene")}, those
+          with no term in this aspect number ${whole(withoutTerms.count)}, and those with only terms
+          outside the slim ${whole(unmapped.count)}.
+        </small>
+      </p>
     `;
   }
   const contents = html`
     <div class="controls">
       ${basisChoice}
-      <${Choice} label="Slim" options=${names.map((own) => [own, own])} value=${slim} onChange=${(own) => adjust({ slim: own })} />
+      <${Choice}
+        label="Slim"
+        options=${names.map((own) => [own, own])}
+        value=${slim}
+        onChange=${(own) => adjust({ slim: own })}
+      />
     </div>
     <${AspectTabs} chosen=${aspect} onChoose=${(own) => adjust({ aspect: own })}>
       <${Answer} of=${answer}>${chart}<//>
     <//>
   `;
-  return html`<section class="card slim">
-    <h2>What its genes do</h2>
-    ${slim ? contents : html`<${Empty}>The loaded ontology has no slim.<//>`}
-  </section>`;
+  return html`
+    <section class="card slim">
+      <h2>What its genes do</h2>
+      ${slim ? contents : html`<${Empty}>The loaded ontology has no slim.<//>`}
+    </section>
+  `;
 }
