@@ -72,13 +72,16 @@ def kernel_maxima(tiles: Sequence[Tile], batch: Batch) -> Maxima:
     values = np.empty((len(batch.codes), layers, len(tiles) // layers * LANES), np.float32)
     positions = np.empty(values.shape, np.int16)
 
-    def run(tile: Tile) -> None:
-        windows = np.minimum(batch.lengths, PADDED_LENGTH - tile.width) + 1
-        place = np.s_[:, tile.layer, tile.first : tile.first + LANES]
-        sums, positions[place] = kernels.forward(tile.table, batch.codes, windows)
-        values[place] = sums * tile.unit + tile.offset
+    def run(share: Sequence[Tile]) -> None:
+        for tile in share:
+            windows = np.minimum(batch.lengths, PADDED_LENGTH - tile.width) + 1
+            place = np.s_[:, tile.layer, tile.first : tile.first + LANES]
+            sums, positions[place] = kernels.forward(tile.table, batch.codes, windows)
+            values[place] = sums * tile.unit + tile.offset
 
-    in_parallel(run, tiles)
+    # For one sequence, handing a tile to a thread takes nearly as long as the tile does.
+    shares = len(tiles) if len(batch.codes) > 1 else 4 * torch.get_num_threads()
+    in_parallel(run, [tiles[first::shares] for first in range(shares)])
     return Maxima(torch.from_numpy(values), torch.from_numpy(positions))
 
 

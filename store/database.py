@@ -15,6 +15,9 @@ from protlore.store.embedded import EmbeddedServer
 from protlore.store.migrations import upgrade
 from protlore.store.postgres_binaries import OLDEST_VERSION
 
+_KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 3, "keepalives_count": 3}
+"""For both ends, or a host that vanishes would keep its locks, or its clients, for hours."""
+
 
 class Database:
     """A pool of connections. `conninfo` is asked again for each new one."""
@@ -44,7 +47,7 @@ class Database:
             raise StoreError(
                 "PROTLORE_DATABASE_URL must look like postgresql://user:password@host/database."
             ) from None
-        defaults = {"connect_timeout": 10, "application_name": "protlore"}
+        defaults = {"connect_timeout": 10, "application_name": "protlore"} | _KEEPALIVES
         parameters: dict[str, Any] = {**defaults, **given, "client_encoding": "utf8"}
         connection = kind.connect(**parameters)
         if connection.info.server_version < OLDEST_VERSION * 10_000:
@@ -52,6 +55,7 @@ class Database:
             raise StoreError(f"Protlore needs PostgreSQL {OLDEST_VERSION} or newer.")
         # No statement here runs long enough to repay its compilation.
         connection.execute("SET jit = off")
+        connection.execute(";".join(f"SET tcp_{name} = {n}" for name, n in _KEEPALIVES.items()))
         # A plan kept from when a table was empty would scan it once it has grown.
         connection.execute("SET plan_cache_mode = force_custom_plan")
         if self._statement_seconds:

@@ -9,9 +9,13 @@ from protlore.prediction import Prediction
 from protlore.store.database import driver
 
 _STREAMED = 500
+# LIMIT makes it one probe for each key. A join would be quadratic for a model that the planner's
+# statistics do not know yet.
 _FROM = """
-    FROM predictions JOIN unnest(%b::bigint[], %b::bytea[]) wanted (sequence_id, evidence)
-    USING (sequence_id, evidence) WHERE model_id = %s AND recipe = %s
+    FROM unnest(%b::bigint[], %b::bytea[]) wanted (sequence_id, evidence), LATERAL (
+        SELECT packed FROM predictions
+        WHERE sequence_id = wanted.sequence_id AND evidence = wanted.evidence
+        AND model_id = %s AND recipe = %s LIMIT 1) found
 """
 
 
