@@ -1,14 +1,14 @@
 """The web pages: one document for every view, and the modules that draw it from the GraphQL API."""
 
+import hashlib
 from functools import cache
 from pathlib import Path
 from string import Template
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.routing import BaseRoute, Route
 
 from protlore import limits
 
@@ -23,31 +23,49 @@ _HEADERS = {
     "Content-Security-Policy": _POLICY,
     "Referrer-Policy": "no-referrer",  # A job's URL is its only key.
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",  # An upgrade must not leave old modules among new ones.
+}
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain",
 }
 
 
-class _Static(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers.update(_HEADERS)
-        return response
+@cache
+def _files() -> tuple[str, dict[str, bytes]]:
+    """A root URL, and each file by its URL. The root holds their digest, so they never go stale."""
+    folder = _FOLDER / "static"
+    paths = sorted(path for path in folder.rglob("*") if path.suffix in _MEDIA_TYPES)
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    root = f"/static/{hashlib.sha256(repr(files).encode()).hexdigest()[:12]}"
+    return root, {f"{root}/{name}": content for name, content in files.items()}
 
 
 @cache
 def _document() -> str:
     """It names every module, so that a browser fetches them at once and not import by import."""
-    modules = sorted(path.relative_to(_FOLDER) for path in _FOLDER.glob("static/**/*.js"))
-    preloads = "\n".join(f'<link rel="modulepreload" href="/{module}">' for module in modules)
+    root, files = _files()
+    preloads = (f'<link rel="modulepreload" href="{url}">' for url in files if url.endswith(".js"))
     template = Template((_FOLDER / "document.html").read_text(encoding="utf-8"))
-    return template.substitute(preloads=preloads, body_bytes=limits.BODY_BYTES)
+    values = {"static": root, "preloads": "\n".join(preloads), "body_bytes": limits.BODY_BYTES}
+    return template.substitute(values)
 
 
 async def _view(request: Request) -> Response:
-    return HTMLResponse(_document(), headers=_HEADERS)
+    return HTMLResponse(_document(), headers=_HEADERS | {"Cache-Control": "no-cache"})
+
+
+async def _file(request: Request) -> Response:
+    url = f"/static/{request.path_params['path']}"
+    content = _files()[1].get(url)
+    if content is None:
+        raise HTTPException(404)
+    headers = _HEADERS | {"Cache-Control": "max-age=31536000, immutable"}
+    return Response(content, headers=headers, media_type=_MEDIA_TYPES[Path(url).suffix])
 
 
 ROUTES: list[BaseRoute] = [
     *(Route(f"/{view}", _view) for view in _VIEWS),
-    Mount("/static", _Static(directory=_FOLDER / "static")),
+    Route("/static/{path:path}", _file),
 ]

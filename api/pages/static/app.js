@@ -40,7 +40,7 @@ function App() {
     <button class="skip" onClick=${() => main.current.focus()}>Skip to the content</button>
     <header class="masthead">
       <a class="brand" href="/">
-        <img src="/static/icon.svg" alt="" />
+        <img src=${import.meta.resolve("./icon.svg")} alt="" />
         Protlore
       </a>
       ${path !== "/" && html`<${SearchBox} key=${subject} />`}

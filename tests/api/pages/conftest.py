@@ -21,7 +21,7 @@ from protlore.ingest.proteins import ingest_proteins
 from protlore.ingest.submission import proteome_records
 from protlore.manifest import Manifest
 from protlore.model.worker import Worker
-from protlore.store import jobs, models
+from protlore.store import access, jobs, models
 from protlore.store.database import open_database
 from tests import world
 
@@ -34,8 +34,12 @@ class Site:
     unpredicted = "late/../a+b&c=%41#?"
     """The only protein of the proteome `late`. It is of family 2, with its domains loaded."""
 
-    def __init__(self, origin, worker):
-        self.origin, self._worker = origin, worker
+    def __init__(self, origin, database, worker):
+        self.origin, self._database, self._worker = origin, database, worker
+
+    def new_token(self):
+        with self._database.transaction() as connection:
+            return access.add_token(connection, "pages")
 
     def work(self):
         """The queue runs an event loop, and Playwright has this thread's."""
@@ -82,7 +86,8 @@ def site(chromium, cluster, request, tmp_path_factory):
         reserve("127.0.0.1", 0) as listener,
     ):
         fill(database, tmp_path_factory.mktemp("site"))
-        site = Site(f"http://127.0.0.1:{listener.getsockname()[1]}", Worker(database, settings))
+        origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        site = Site(origin, database, Worker(database, settings))
         site.work()
         server = uvicorn.Server(uvicorn.Config(create_app(database), log_config=None, ws="none"))
         thread = threading.Thread(target=server.run, args=[[listener]])

@@ -11,6 +11,21 @@ from tests.api.pages.reading import button, downloaded, finish, terms, title
 from tests.world import fasta, member
 
 
+def module(page, name):
+    script = "(name) => import(new URL(name, document.querySelector('script').src))"
+    return page.evaluate_handle(script, name)
+
+
+def test_only_the_present_files_are_served(page, site):
+    root = re.search(r"/static/\w+", page.request.get(site.url()).text())[0]
+    for path, status in [
+        (f"{root}/vendor/LICENSES.txt", 200),
+        (f"{root}/nothing.js", 404),
+        ("/static/000000000000/app.js", 404),
+    ]:
+        assert page.request.get(site.url(path)).status == status
+
+
 def test_a_missing_thing_is_named(page, site):
     for path, parameters in [
         ("/protein", {"id": "<b>"}),
@@ -48,15 +63,10 @@ def test_a_lost_server_is_reported_and_a_job_is_followed_through_it(page, site, 
 
 
 def test_a_token_is_asked_for_and_then_sent_with_queries_and_exports(page, site, faults):
-    def guard(route):
-        if route.request.headers.get("authorization") == "Bearer secret":
-            route.continue_()
-        else:
-            route.fulfill(status=401, json={"errors": [{"message": "This needs a token."}]})
-
-    page.route(re.compile("/graphql|/export/"), guard)
+    # A request that seems to come through a proxy needs a token, even on loopback.
+    page.set_extra_http_headers({"X-Forwarded-For": "127.0.0.1"})
     page.goto(site.url("/proteome", name=site.proteome, tab="export"))
-    page.get_by_label("Access token").fill("secret")
+    page.get_by_label("Access token").fill(site.new_token())
     page.keyboard.press("Enter")
     assert "g1.1\tGO:0005515" in downloaded(page, button(page, "Download"))
     assert "401" in faults.pop()
@@ -93,7 +103,7 @@ def test_the_policy_stops_inline_script_and_markup_from_text(page, site, faults)
 
 def test_the_pages_know_the_methods_codes_and_formats_of_the_server(page, site):
     page.goto(site.url("/proteome", name=site.proteome, tab="export"))
-    known = page.evaluate("import('/static/vocabulary.js').then((all) => ({ ...all }))")
+    known = module(page, "vocabulary.js").evaluate("(all) => ({ ...all })")
     assert known["METHODS"].keys() == {method.name for method in Method}
     codes = [set(kind["codes"]) for kind in known["EVIDENCE_KINDS"]]
     assert (codes[0], set.union(*codes)) == (EXPERIMENTAL, CODES - {UNKNOWN})
@@ -104,8 +114,8 @@ def test_the_pages_know_the_methods_codes_and_formats_of_the_server(page, site):
 
 def test_a_saved_table_holds_no_formula(page, site):
     page.goto(site.url())
-    saved = page.evaluate(
-        "(row) => import('/static/save.js').then(({ table }) => table(Object.keys(row), [row]))",
+    saved = module(page, "save.js").evaluate(
+        "({ table }, row) => table(Object.keys(row), [row])",
         {"a": "=1+1", "b": "x\t@y", "c": -2.5, "d": ["-x", "y"]},
     )
     assert saved == "a\tb\tc\td\n'=1+1\tx @y\t-2.5\t'-x,y\n"
