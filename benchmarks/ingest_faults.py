@@ -13,7 +13,7 @@ import time
 import urllib.request
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -57,7 +57,7 @@ def reading(url: str) -> Iterator[Counter[str]]:
     seen, stop = Counter[str](), threading.Event()
 
     def ask() -> None:
-        while not stop.wait(0.02):
+        while not stop.wait(0.1):
             try:
                 seen[answer(url)] += 1
             except OSError as error:
@@ -87,8 +87,10 @@ def kills(data: Path, work: Path, count: int) -> None:
             protlore(home, *old)
             (expected, size), moments, done = state(home), random.Random(0), 0
             while done < count:
+                began, moment = time.monotonic(), moments.uniform(0, seconds)
                 with start_protlore(home, *new) as load:
-                    time.sleep(moment := moments.uniform(0, seconds))
+                    with suppress(subprocess.TimeoutExpired):
+                        load.wait(moment)
                     load.kill()
                 found, now = state(home)
                 if found == expected:
@@ -96,6 +98,8 @@ def kills(data: Path, work: Path, count: int) -> None:
                     print(f"Killed at {moment:.1f} s: whole, {now - size:+.0f} MB", flush=True)
                 else:
                     assert found[:-1] == whole[:-1], found
+                    print(f"It had committed by {moment:.1f} s, and is whole.", flush=True)
+                    seconds = 0.95 * min(moment, time.monotonic() - began)
                     protlore(home, *old)
                     expected = state(home)[0]
             with start_protlore(home, *new) as first, start_protlore(home, *new) as second:
