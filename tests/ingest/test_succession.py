@@ -71,14 +71,16 @@ def test_old_answers_are_served_until_backfilled_and_only_then_pruned(
     assert parts == set(new.parts.values())
 
 
-def test_what_the_active_model_cannot_make_is_lost_only_by_force(database, pair, ask, worker):
+def test_what_the_active_model_cannot_make_is_lost_only_by_force(
+    database, pair, ask, worker, protlore
+):
     old, new = pair
     domains = scan_rows("g", SCANNED, 0)
     ask(PREDICT, f=fasta(g=SCANNED), d=domains, m="ARCHITECTURE", model=new.id)
     ask(PREDICT, f=fasta(g=SCANNED), d=domains, model=new.id)
     worker.drain()
-    queued = succession.backfill(database)
-    assert (queued.queued, queued.stranded) == (1, 1)
+    said = protlore("model", "backfill").stderr
+    assert f"model {old.id}: 1.\nLeft out, since it lacks their method: 1." in said
     worker.drain()
     assert ask(PREDICT, f=SCANNED)["cached"] == 1
     expire_jobs(database)
@@ -88,7 +90,7 @@ def test_what_the_active_model_cannot_make_is_lost_only_by_force(database, pair,
     with pytest.raises(ConflictError, match="cannot make: 1"):
         succession.prune(database, [new.id], force=False)
     waiting = ask(PREDICT, f=PASTED, model=new.id)["id"]
-    assert succession.prune(database, [new.id], force=True) == [(new, 2)]
+    assert "predictions: 2." in protlore("model", "prune", new.id, "--force").stderr
     assert worker.drain() == 0
     with database.snapshot() as connection:
         assert jobs.read(connection, waiting) is None
