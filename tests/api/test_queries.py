@@ -1,4 +1,5 @@
 import hashlib
+import re
 
 import psycopg
 import pytest
@@ -113,7 +114,7 @@ def test_the_statements_do_not_grow_with_the_proteins(ask, reply, worker, monkey
     statements, execute = [], psycopg.Cursor.execute
 
     def noted(cursor, statement, *arguments, **options):
-        if "FROM" in str(statement):
+        if "FROM" in str(statement) and not re.search("PREPARE|pg_", str(statement)):  # Connecting.
             statements.append(statement)
         return execute(cursor, statement, *arguments, **options)
 
