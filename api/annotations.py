@@ -15,7 +15,7 @@ from protlore.postings import ProteinIds
 from protlore.selection import EVERYTHING, Selection
 from protlore.store import annotation_search, annotations, protein_lookup
 from protlore.terms import format_term_id
-from protlore.views import listed
+from protlore.views import current_ids, listed
 
 if TYPE_CHECKING:
     from protlore.api.proteins import Protein
@@ -136,11 +136,8 @@ async def annotated_terms(
     if filter:
         direct = set(await _codes_by_term(context, protein_id, filter))
     else:
-        given, current = (
-            await context.load(annotations.term_ids, protein_id),
-            context.release.ontology.current,
-        )
-        direct = {current[term_id].id for term_id in given or ()}
+        given = await context.load(annotations.term_ids, protein_id)
+        direct = set(map(current_ids(context.release.ontology).__getitem__, given or ()))
     return listed(context.release.ontology, direct, specific=view is View.MOST_SPECIFIC)
 
 

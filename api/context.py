@@ -2,7 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Hashable, Mapping, Sequence, Sized
+from collections.abc import (
+    Awaitable,
+    Callable,
+    Coroutine,
+    Hashable,
+    Iterable,
+    Mapping,
+    Sequence,
+    Sized,
+)
 from typing import Any, TypeVar
 
 import strawberry
@@ -70,16 +79,19 @@ class Context:
         `read` is a quick look-up that may run on the event loop: see `Session.on_loop`. Other
         operations may get the same value, so it must not be changed.
         """
-        batches = self._batches(read, (key,), arguments)
+        batches = self._loads.setdefault((read, arguments), {})
+        if key not in batches:
+            batches[key] = self._add(read, (key,), arguments)
         return _value(batches[key], key)
 
     async def load_all(
         self, read: Callable[..., Mapping[Any, Result]], keys: Sequence[Any], *arguments: Hashable
     ) -> list[Result | None]:
         """Likewise, for each of `keys`."""
-        batches = self._batches(read, keys, arguments)
-        found = {batch: await batch for batch in dict.fromkeys(map(batches.__getitem__, keys))}
-        return [found[batches[key]].get(key) for key in keys]
+        if not keys:
+            return []
+        found: Mapping[Any, Result] = await self._add(read, keys, arguments)
+        return list(map(found.get, keys))
 
     async def cached(self, build: Callable[..., Result], *arguments: Hashable) -> Result:
         """build(connection, release, *arguments), shared by operations until the data changes."""
@@ -132,20 +144,17 @@ class Context:
                 f"The reply took more than {limits.REPLY_SECONDS} seconds. Ask for less at a time."
             )
 
-    def _batches(
-        self, read: Callable[..., Any], keys: Sequence[Any], arguments: tuple[Hashable, ...]
-    ) -> dict[Hashable, asyncio.Future[Any]]:
-        """For each of these keys, and for earlier ones, the result of the call that has it."""
-        batches = self._loads.setdefault(lookup := (read, arguments), {})
-        if new := [key for key in keys if key not in batches]:
-            call = self._gathered.get(lookup)
-            if call is None:
-                self.spend(_STATEMENT_COST)
-                call = self._gather(lookup, read, [], arguments)
-            assert call.keys is not None
-            call.keys += new
-            batches.update(dict.fromkeys(new, call.result))
-        return batches
+    def _add(
+        self, read: Callable[..., Any], keys: Iterable[Any], arguments: tuple[Hashable, ...]
+    ) -> asyncio.Future[Any]:
+        """The result of the next call of this look-up, which gains these keys."""
+        call = self._gathered.get((read, arguments))
+        if call is None:
+            self.spend(_STATEMENT_COST)
+            call = self._gather((read, arguments), read, [], arguments)
+        assert call.keys is not None
+        call.keys += keys
+        return call.result
 
     def _gather(
         self,
@@ -166,6 +175,8 @@ class Context:
         if self._held or not self._gathered or not self._snapshot:
             return
         calls, self._gathered = list(self._gathered.values()), {}
+        for call in calls:
+            call.keys = call.keys and list(dict.fromkeys(call.keys))
         are_quick = all(call.is_quick for call in calls)
         self.needed = max(self.needed, Access.LOOKUPS if are_quick else Access.OWN)
         if self.needed > self._access:

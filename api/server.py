@@ -9,6 +9,7 @@ import uvicorn
 
 from protlore import limits
 from protlore.api.app import create_app
+from protlore.api.http_protocol import HttpProtocol
 from protlore.errors import InputError
 from protlore.policy import Policy, Public
 from protlore.settings import read_settings
@@ -62,9 +63,12 @@ def run_server(
                 pass
         config = uvicorn.Config(
             create_app(database, policy, replica),
+            http=HttpProtocol,
             lifespan="on",
             log_config=None,
             access_log=False,  # A GET's URL may hold a sequence.
+            proxy_headers=policy.public is Public.PREDICT,  # Only then does the address matter.
+            server_header=False,
             forwarded_allow_ips=list(policy.proxies),
             ws_max_size=limits.BODY_BYTES,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,

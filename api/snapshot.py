@@ -102,7 +102,7 @@ class Snapshot:
         calls, keys, others = [first], list(first.keys), deque[Call]()
         for call in self._calls:
             is_same = call.read == first.read and call.arguments == first.arguments
-            if is_same and call.keys and len(keys) + len(call.keys) <= _KEYS_ON_LOOP:
+            if is_same and call.keys and len(keys) + len(call.keys) <= 2 * _KEYS_ON_LOOP:
                 calls.append(call)
                 keys += call.keys
             else:

@@ -25,6 +25,7 @@ CrossAspect = Annotated[bool, strawberry.argument("Also follow edges that leave 
 
 _PROPAGATING = [Relation.IS_A, Relation.PART_OF]
 _VISITS_PER_OBJECT = 8
+_made: dict[int, "Term"] = {}
 
 
 @strawberry.type(description="A term of the Gene Ontology.")
@@ -37,9 +38,16 @@ class Term(TermAnalyses):
     synonyms: list[str] = strawberry.field(description="Its other names.")
     term: strawberry.Private[terms.Term]
 
+    # Each is made once and never changes, which lets the executor keep the rows that it makes.
+    lasting = True
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
     @classmethod
     def of(cls, term: terms.Term) -> "Term":
-        return cls(
+        made = _made.get(term.id)
+        if made and made.term is term:
+            return made
+        made = _made[term.id] = cls(
             id=strawberry.ID(format_term_id(term.id)),
             name=term.name,
             aspect=term.aspect,
@@ -48,6 +56,7 @@ class Term(TermAnalyses):
             synonyms=term.synonyms,
             term=term,
         )
+        return made
 
     @classmethod
     def all_of(cls, context: Context, term_ids: Iterable[int]) -> list["Term"]:
@@ -151,7 +160,7 @@ class TermPage:
 
 
 class _Shown(dict[int, Term | None]):
-    """Each term of a release is made once."""
+    """A release's terms by any of their ids."""
 
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology

@@ -21,7 +21,8 @@ from protlore.store.database import Database
 
 SECONDS, ROUNDS = 4, 3
 CONNECTIONS = 16
-COMPARED = 50
+COMPARED = 1000
+"""Ids whose answers must be the same on both sides. Asking for them also warms both up."""
 
 
 def workloads(database: Database) -> dict[str, list[Any]]:
@@ -78,7 +79,11 @@ def main() -> None:
                 for port, query in sides.items():
                     bodies = [body(query, own) for own in ids]
                     files[port].write_bytes(b"\n".join(bodies))
-                    replies.append(answers(port, bodies[:COMPARED]))
+                    replies.append(
+                        answers(
+                            port, bodies[: COMPARED // 20 if isinstance(ids[0], list) else COMPARED]
+                        )
+                    )
                     if seconds > 1:
                         rate(port, files[port], seconds)  # To warm up, node's compiler above all.
                 if replies[0] != replies[1]:

@@ -14,6 +14,12 @@ def listed(ontology: Ontology, term_ids: Collection[int], *, specific: bool) -> 
     return sorted(set[int]().union(*map(ontology.closure, term_ids)))
 
 
+@lru_cache(2)
+def current_ids(ontology: Ontology) -> dict[int, int]:
+    """`Ontology.current` as ids alone, which are much quicker to reach than their terms."""
+    return {given: term.id for given, term in ontology.current.items()}
+
+
 def with_ancestors(ontology: Ontology, scores: Mapping[int, int]) -> dict[int, int]:
     """Map ids to today's terms and add their ancestors, each at its best descendant's score."""
     current = ontology.current

@@ -1,6 +1,7 @@
 """Reads proteins: by id, by row id and by proteome."""
 
 from collections.abc import Collection, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ class Protein(NamedTuple):
 
 _COLUMNS = """
     p.id, p.accession, p.uniprot, p.name, p.gene, p.taxon, p.sequence_id, p.locus,
-    (SELECT name FROM proteomes WHERE id = p.proteome_id)
+    CASE WHEN p.proteome_id > 0 THEN (SELECT name FROM proteomes WHERE id = p.proteome_id) END
 """
 
 
@@ -104,4 +105,4 @@ def _by_secondary(
 
 def _read(connection: Connection, query: str, parameters: dict[str, Any]) -> list[Protein]:
     rows = driver(connection).execute(query, parameters, binary=True).fetchall()
-    return list(map(Protein._make, rows))
+    return list(map(tuple.__new__, repeat(Protein), rows))

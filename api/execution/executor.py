@@ -7,8 +7,10 @@ resolver needs a task. A field that fails leaves its exception in the reply, for
 import asyncio
 import math
 from collections.abc import Coroutine, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, chain, pairwise
+from functools import lru_cache
+from itertools import accumulate, chain, pairwise, repeat
 from time import perf_counter
 from types import CoroutineType, NoneType
 from typing import Any
@@ -25,7 +27,10 @@ Row = dict[str, Any]
 
 _TURN_SECONDS = 0.002
 _BYTES_PER_VALUE = 8
-_PLAIN = {str, int, float, bool}
+_BYTES_PER_KEPT_VALUE = 40
+_SHAPES, _ROWS_PER_SHAPE = 8, 100_000
+_ABSENT = NoneType, Exception
+_PLAIN = {str, int, float, bool, list}
 
 
 @dataclass(slots=True)
@@ -141,9 +146,7 @@ class Execution:
     def _complete(self, step: Step, depth: int, values: Column) -> Column:
         """The values as the reply has them. Objects are empty rows, which the next level fills."""
         field, kinds = step.field, set(map(type, values))
-        if NoneType in kinds or (
-            not kinds <= _PLAIN and any(issubclass(kind, Exception) for kind in kinds)
-        ):
+        if not kinds <= _PLAIN and any(map(issubclass, kinds, repeat(_ABSENT))):
             present = [value for value in values if not _is_absent(value)]
             nulls = 0 if field.required[depth] else sum(value is None for value in values)
             self.failed |= len(present) + nulls < len(values)
@@ -152,6 +155,10 @@ class Execution:
         if not values:
             return values
         if depth + 1 < len(field.required):
+            if len(values) == 1:
+                items = list(values[0])
+                self._count(len(items) * _BYTES_PER_VALUE)
+                return [self._complete(step, depth + 1, items)]
             lists = values if kinds == {list} else [list(items) for items in values]
             ends = list(accumulate(map(len, lists), initial=0))
             self._count(ends[-1] * _BYTES_PER_VALUE)
@@ -159,9 +166,27 @@ class Execution:
             return [items[start:end] for start, end in pairwise(ends)]
         if step.below is None:
             return self._serialised(field.type, kinds, values)
+        if step.shape:
+            return self._kept_rows(step.below, _rows_of(step.shape), values)
         rows: list[Row] = [{} for _ in values]
         self._level.append((step.below, values, rows))
         return rows
+
+    def _kept_rows(self, steps: list[Step], kept: dict[object, Row], values: Column) -> Column:
+        """Terms fill most of most replies, and the same few of their fields are asked for."""
+        self._count(len(values) * len(steps) * _BYTES_PER_KEPT_VALUE)
+        with suppress(KeyError):
+            return list(map(kept.__getitem__, values))
+        if len(kept) > _ROWS_PER_SHAPE:
+            kept.clear()
+        new = list(set(values).difference(kept))
+        columns = [
+            self._complete(s, 0, list(map(s.field.read, new))) for s in steps if s.field.read
+        ]
+        keys = [step.key for step in steps]
+        for value, own in zip(new, zip(*columns, strict=True), strict=True):
+            kept[value] = dict(zip(keys, own, strict=True))
+        return list(map(kept.__getitem__, values))
 
     def _serialised(self, leaf: Any, kinds: set[type], values: Column) -> Column:
         name, kind = leaf.name, next(iter(kinds)) if len(kinds) == 1 else None
@@ -195,6 +220,11 @@ class Execution:
             )
 
 
+@lru_cache(_SHAPES)
+def _rows_of(shape: tuple[str, ...]) -> dict[object, Row]:
+    return {}
+
+
 def _kept(error: Exception) -> Exception:
     """A field's failure stays in its place, unless it ends the operation."""
     if isinstance(error, OverspentError | AccessError):
@@ -203,7 +233,7 @@ def _kept(error: Exception) -> Exception:
 
 
 def _is_absent(value: object) -> bool:
-    return value is None or isinstance(value, Exception)
+    return isinstance(value, _ABSENT)
 
 
 def _fit_an_int(values: list[int]) -> bool:

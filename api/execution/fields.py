@@ -35,6 +35,8 @@ class SchemaField:
     required: tuple[bool, ...]
     """Whether null is forbidden for the value, then for its items, then for theirs."""
     metadata: Mapping[str, int]
+    is_lasting: bool
+    """Whether its parent's class says, by `lasting`, that its objects are shared and unchanging."""
     read: Callable[[Any], Any] | None = None
     resolve: Resolver | None = None
     convert: Callable[[Arguments], Arguments] = dict
@@ -45,12 +47,16 @@ def schema_field(schema: strawberry.Schema, parent: GraphQLObjectType, name: str
     definition = schema._schema.get_field(parent, name)
     assert definition
     own: StrawberryField | None = definition.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
+    parent_class = getattr(
+        parent.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF), "origin", None
+    )
     field = SchemaField(
         f"{parent.name}.{name}",
         definition,
         get_named_type(definition.type),
         _required(definition.type),
         own.metadata if own else {},
+        getattr(parent_class, "lasting", False),
     )
     if name == "__typename":
         field.read = lambda source: parent.name

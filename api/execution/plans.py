@@ -45,6 +45,8 @@ class Step:
     """None for a scalar or an enum."""
     arguments: Arguments | Exception
     """Unless it has variables."""
+    shape: tuple[str, ...] | None = None
+    """The fields below it, if they are only plain scalars of lasting objects."""
 
 
 class Plan:
@@ -102,12 +104,20 @@ class Plan:
         sets = [node.selection_set for node in nodes if node.selection_set]
         below = self._steps(field.type, sets, variables) if sets else None
         step = Step(key, field, nodes, below, {})
+        if below and all(map(_is_fixed, below)):
+            step.shape = tuple(own.field.name for own in below)
         self.nbytes += _STEP_BYTES
         if any(_has_variable(argument.value) for argument in nodes[0].arguments or ()):
             self._variable_steps.append(step)
         elif field.definition.args:
             step.arguments = _arguments(field, nodes[0], None)
         return step
+
+
+def _is_fixed(step: Step) -> bool:
+    field = step.field
+    is_plain = field.read is not None and step.below is None and not step.nodes[0].alias
+    return field.is_lasting and is_plain
 
 
 def _included(node: SelectionNode, variables: VariableValues) -> bool:
@@ -141,6 +151,8 @@ def _arguments(
 def _has_nul(value: object) -> bool:
     if isinstance(value, str):
         return "\0" in value
+    if isinstance(value, list) and set(map(type, value)) == {str}:
+        return "\0" in "".join(value)
     if isinstance(value, list | dict):
         return any(map(_has_nul, value.values() if isinstance(value, dict) else value))
     return False

@@ -14,6 +14,7 @@ import psutil
 import pytest
 from gql import Client, gql
 from gql.transport.httpx import HTTPXTransport
+from websockets.sync.client import connect
 
 from tests.world import UBIQUITIN, fasta, member, mutated, write
 
@@ -148,3 +149,21 @@ def test_several_processes_share_the_port_the_tokens_and_the_metrics(environment
         # The other shares the first one's output, so that ends only when both do.
         assert "Traceback" not in process.communicate(timeout=60)[0]
     assert process.returncode == 0
+
+
+def test_heads_bodies_and_sockets_arrive_whole_from_the_real_server(environment):
+    query = {"query": '{ term(id: "GO:0016301") { name } }'}
+    expected = {"data": {"term": {"name": "kinase activity"}}}
+    with started(environment, "serve", "--no-worker") as process:
+        url, _ = read_until(process, r"http://\S+")
+        with httpx2.Client(trust_env=False, params=query) as client:
+            tag = {"If-None-Match": client.head(url).headers["ETag"]}
+            for closing in {}, {"Connection": "close"}:
+                assert client.get(url, headers=tag | closing).status_code == 304
+                assert client.get(url, headers=closing).json() == expected
+        protocols = ["graphql-transport-ws"]
+        with connect(url.replace("http", "ws"), subprotocols=protocols, proxy=None) as own:
+            own.send(json.dumps({"type": "connection_init"}))
+            own.recv(60)
+            own.send(json.dumps({"type": "subscribe", "id": "1", "payload": query}))
+            assert json.loads(own.recv(60))["payload"] == expected
