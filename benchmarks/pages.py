@@ -21,8 +21,10 @@ RECORDS = 20_000
 TARGET_SECONDS = 1
 
 _DRAWN = """async (selectors) => {
-    do await new Promise(requestAnimationFrame);
-    while (!selectors.every((own) => document.querySelector(own)));
+    do {
+        await new Promise(requestAnimationFrame);
+        if (performance.now() > 10000) throw new Error(`Not drawn: ${document.body.innerText}`);
+    } while (!selectors.every((own) => document.querySelector(own)));
     await new Promise(requestAnimationFrame);
     return performance.now() / 1000;
 }"""
