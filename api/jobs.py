@@ -14,7 +14,7 @@ from protlore.api.paging import After, First, PageInfo, page_start
 from protlore.api.predictions import Prediction, TaxonChoice
 from protlore.api.sequences import Sequence
 from protlore.methods import Method, Recipe, Target
-from protlore.store import jobs, protein_lookup
+from protlore.store import jobs
 from protlore.store.jobs import JobState
 
 _PAUSE_SECONDS = 0.005, 0.5
@@ -40,9 +40,6 @@ class JobResult:
     async def prediction(self, info: Info, taxon: TaxonChoice = None) -> Prediction | None:
         if self.error or not self.target:
             return None
-        protein = await info.context.load(protein_lookup.by_ids, self.id, None)
-        if protein and protein.sequence_id in (None, self.target.sequence_id):
-            taxon = protein.taxon or taxon
         recipe = self.recipe._replace(motifs=False)
         return await Prediction.load(info.context, self.target, recipe, self.taxon or taxon)
 

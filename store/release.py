@@ -14,6 +14,7 @@ from protlore.kept import Kept
 from protlore.manifest import Manifest
 from protlore.ontology import Ontology
 from protlore.store import models, ontology, sources
+from protlore.terms import ROOTS
 
 if TYPE_CHECKING:
     from protlore.witnesses import Witnesses
@@ -88,7 +89,8 @@ class ReleaseCache:
         """With the graph's indexes built, which would else hold up a server's event loop."""
         release = self.read(connection)
         with self._lock:
-            release.ontology.ids_of(0)
+            for root in ROOTS:
+                release.ontology.ids_under(root)
             release.ontology.depths.get(0)
         self.latest = release
         return release
