@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from operator import attrgetter
+
 import numpy as np
 import strawberry
 from numpy.typing import NDArray
@@ -36,10 +38,8 @@ class Protein(ProteinAnalyses):
 
     @classmethod
     def of(cls, row: protein_lookup.Protein) -> "Protein":
-        made = object.__new__(cls)  # A third of the time that keywords would take.
-        key, id_, uniprot, made.name, made.gene, made.taxon, _, made.locus, proteome = row
-        made.id, made.key = strawberry.ID(id_), strawberry.ID(str(key))
-        made.accession, made.row = uniprot if proteome else id_, row
+        made = object.__new__(cls)  # A page has thousands, and a query reads few of their fields.
+        made.row = row
         return made
 
     @strawberry.field(description="Null for a reference protein.")
@@ -98,6 +98,15 @@ class Protein(ProteinAnalyses):
             empty = await context.load(sequences.by_digests, NO_SEQUENCE.sha256)
             sequence_id = empty.id if empty else None
         return await Prediction.find(context, sequence_id, method, model, self.taxon, self.row)
+
+
+for _name, _getter in {
+    "id": attrgetter("row.accession"),
+    "key": lambda protein: str(protein.row.id),
+    "accession": lambda protein: protein.row.uniprot if protein.row.proteome else protein.id,
+    **{name: attrgetter(f"row.{name}") for name in ("name", "gene", "locus", "taxon")},
+}.items():
+    setattr(Protein, _name, property(_getter))
 
 
 @strawberry.type(description="A page of proteins.")

@@ -15,6 +15,7 @@ Scores = NDArray[np.integer]
 _NO_ROW = 0
 """Stands for the roots, for an id that the ontology lacks, and for a missing parent."""
 _TOP = np.iinfo(np.int16).max
+_LONGEST_PATH = 32
 _ASPECTS = tuple(Aspect)
 _tables = WeakKeyDictionary[Ontology, "TermTable"]()
 
@@ -39,22 +40,43 @@ class TermTable:
         filled = np.arange(counts.max()) < counts[:, None]
         self._parents[filled] = own_rows[list(chain.from_iterable(parents))]
         self._parents[self._aspects[self._parents] != self._aspects[:, None]] = _NO_ROW
+        rows = np.arange(len(self._ids))
+        for _ in range(_LONGEST_PATH):
+            rows = np.flatnonzero(np.bincount(self._parents[rows].ravel()))
+        self.may_have_cycle = bool(rows.any())
 
     @staticmethod
     def of(ontology: Ontology) -> "TermTable":
         return _tables.get(ontology) or _tables.setdefault(ontology, TermTable(ontology))
 
     def ranked(
-        self, term_ids: NDArray[np.int32], scores: Scores, lowest: Mapping[Aspect, float]
-    ) -> tuple[NDArray[np.int32], Scores]:
-        """Today's terms for the ids that reach their aspect's `lowest`, with their ancestors.
+        self,
+        term_ids: NDArray[np.int32],
+        scores: Scores,
+        lowest: Mapping[Aspect, float],
+        *,
+        ancestors: bool,
+    ) -> dict[int, int]:
+        """Today's terms for the ids that reach their aspect's `lowest`: best first, then deepest.
 
-        Each has its best descendant's score. The best come first, then the deepest.
+        With `ancestors`, those are added, and each term has its best descendant's score.
         """
-        rows = self._rows.take(term_ids, mode="clip").astype(np.intp)
+        (near,) = (scores >= min(lowest.values())).nonzero()
+        rows, scores = self._rows.take(term_ids[near], mode="clip"), scores[near].astype(np.intp)
         limits = np.array([*(lowest.get(aspect, _TOP) for aspect in _ASPECTS), _TOP])
         passing = scores >= limits[self._aspects[rows]]
-        rows, scores = rows[passing], scores[passing].astype(np.int16)
+        rows, scores = rows[passing], scores[passing]
+        if ancestors:
+            rows, scores = self._propagated(rows.astype(np.intp), scores.astype(np.int16))
+        keys = rows - (scores << 32)
+        keys.sort()
+        ids, values = self._ids[keys & 0xFFFFFFFF].tolist(), (-(keys >> 32)).tolist()
+        ranked = dict(zip(ids, values, strict=True))
+        if len(ranked) < len(ids):  # Of ids that have merged, the best counts.
+            ranked.update(zip(ids[::-1], values[::-1], strict=True))
+        return ranked
+
+    def _propagated(self, rows: Scores, scores: Scores) -> tuple[Scores, Scores]:
         # One above the score, so that a score of 0 is told from none.
         best = np.zeros(len(self._ids), np.int16)
         np.maximum.at(best, rows, scores + 1)
@@ -69,6 +91,4 @@ class TermTable:
             np.maximum.at(best, above[is_low], own[is_low.nonzero()[0]])
             reached.append(rows := np.unique(above[is_low]))
         rows = np.concatenate(reached)
-        keys = np.sort(rows - (best[rows].astype(np.intp) << 32))
-        keys = np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
-        return self._ids[keys & 0xFFFFFFFF], ~(keys >> 32)
+        return rows, best[rows].astype(np.intp) - 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
-from operator import neg
 
 from protlore.ontology import Ontology
 
@@ -33,20 +32,17 @@ def with_ancestors(ontology: Ontology, scores: Mapping[int, int]) -> dict[int, i
 
 
 def most_specific(ontology: Ontology, scores: Mapping[int, int], margin: int = 0) -> dict[int, int]:
-    """Keep the terms that score more than `margin` above every kept descendant.
-
-    No term may score above an ancestor.
-    """
+    """Keep the terms that score more than `margin` above every kept descendant."""
     kept: dict[int, int] = {}
     to_beat: dict[int, int] = {}
-    closures = list(map(ontology.closure, scores))
-    # A descendant's closure is larger than its ancestor's, so it comes first. Bars only rise.
-    for score, _, term_id, closure in sorted(
-        zip(scores.values(), map(neg, map(len, closures)), scores, closures, strict=True)
-    ):
-        if score > to_beat.get(term_id, -1):
-            kept[term_id] = score
-            to_beat |= dict.fromkeys(closure, score + margin)
+    implied, bar_of = _implied(ontology), to_beat.get
+    # A descendant implies more terms than its ancestor does, so it comes first.
+    for term_id in sorted(scores, key=lambda term_id: len(implied[term_id]), reverse=True):
+        if (score := scores[term_id]) > bar_of(term_id, -1):
+            kept[term_id], bar = score, score + margin
+            for ancestor in implied[term_id]:
+                if bar_of(ancestor, -1) < bar:
+                    to_beat[ancestor] = bar
     return kept
 
 
