@@ -1,7 +1,6 @@
 """Proteins and proteomes."""
 
 from collections.abc import Iterable
-
 from operator import attrgetter
 
 import numpy as np

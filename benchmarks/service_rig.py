@@ -4,7 +4,6 @@ import argparse
 import os
 import random
 import secrets
-import socket
 import subprocess
 import sys
 import tempfile
@@ -16,13 +15,13 @@ from typing import Any, NamedTuple
 
 import httpx2
 import psycopg
+from serving import LOOPBACK, free_port
 
 from harness import YEAST
 from protlore.model.evaluation.inputs import read_sequences
 from protlore.report import Report
 from protlore.store.postgres_binaries import find_binaries, server_account
 
-LOOPBACK = "127.0.0.1"
 JOB = "id state total computed failed"
 
 _PATIENCE_SECONDS = 1800
@@ -70,11 +69,6 @@ def until(condition: Callable[[], object], pause: float = 0.1) -> None:
         if time.monotonic() > deadline:
             sys.exit("Gave up waiting.")
         time.sleep(pause)
-
-
-def free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as taken:
-        return int(taken.getsockname()[1])
 
 
 class Rig:

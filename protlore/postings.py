@@ -48,12 +48,6 @@ class Postings:
         places = np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
         return self.lists.take(order[places])
 
-    def annotated_to(
-        self, term_ids: Collection[int], evidence: Collection[str] | None = None
-    ) -> ProteinIds:
-        """Those with a positive annotation to one of these GO ids, as given."""
-        return union(_positive(self.of_terms(term_ids), evidence))
-
     def pairs(
         self, evidence: Collection[str] | None = None
     ) -> tuple[ProteinIds, NDArray[np.int32]]:
@@ -61,11 +55,6 @@ class Postings:
         lists = _positive(self.lists, evidence)
         sizes = pc.list_value_length(lists["proteins"]).to_numpy()
         return _entries(lists), lists["term_id"].to_numpy().repeat(sizes)
-
-    def in_taxa(self, taxa: Collection[int]) -> ProteinIds:
-        """Those that any source places in one of these very taxa."""
-        wanted = pa.array(list(taxa), pa.int32())
-        return union(self.lists.filter(pc.is_in(self.lists["taxon"], wanted)))
 
     def with_word(self, word: str, *, prefix: bool = False) -> ProteinIds:
         """Those with this word, as `words_of` gives it, in a name or gene from any source."""
