@@ -1,5 +1,6 @@
 """Models and their predictions."""
 
+from functools import cached_property
 from typing import Annotated
 
 import strawberry
@@ -12,7 +13,7 @@ from protlore.api.models import Model
 from protlore.api.terms import Term
 from protlore.manifest import choose_model
 from protlore.methods import USING_HITS, Method, Recipe, Target
-from protlore.prediction import SCALE
+from protlore.prediction import SCALE, Scores
 from protlore.store import predictions, scans, taxa
 from protlore.store.protein_lookup import Protein
 from protlore.terms import Aspect, parse_term_id
@@ -112,11 +113,7 @@ class Hit:
 class Prediction:
     model: Model = strawberry.field(description="The model that made it.")
     method: Method = strawberry.field(description="The method that made it.")
-    trained_on: list[Aspect] = strawberry.field(
-        description="Aspects in which the model learnt from this same sequence, so that its "
-        "prediction is not independent evidence."
-    )
-    stored: strawberry.Private[prediction.Prediction]
+    packed: strawberry.Private[bytes]
     target: strawberry.Private[Target]
     recipe: strawberry.Private[Recipe]
     ruled_out: strawberry.Private[frozenset[int]]
@@ -126,14 +123,13 @@ class Prediction:
     async def load(
         cls, context: Context, target: Target, recipe: Recipe, taxon: int | None
     ) -> "Prediction | None":
-        stored = await context.load(predictions.read, target, recipe)
-        if stored is None:
+        packed = await context.load(predictions.read_packed, target, recipe)
+        if packed is None:
             return None
         return cls(
             model=Model(manifest=choose_model(context.release.models, recipe.model_id)),
             method=recipe.method,
-            trained_on=stored.trained_on,
-            stored=stored,
+            packed=packed,
             target=target,
             recipe=recipe,
             ruled_out=await context.cached(taxa.ruled_out, taxon) if taxon else frozenset(),
@@ -164,6 +160,17 @@ class Prediction:
                         return found
         return None
 
+    @cached_property
+    def stored(self) -> prediction.Prediction:
+        return prediction.Prediction.unpack(self.packed)
+
+    @strawberry.field(
+        description="Aspects in which the model learnt from this same sequence, so that its "
+        "prediction is not independent evidence."
+    )
+    def trained_on(self) -> list[Aspect]:
+        return self.stored.trained_on
+
     @strawberry.field(description="By score, then depth. Roots are left out.")
     def terms(
         self,
@@ -178,7 +185,7 @@ class Prediction:
         thresholds = self.model.manifest.thresholds(self.method, min_score)
         if aspect:
             thresholds = {aspect: thresholds[aspect]}
-        ranked = self.stored.ranked(
+        ranked = Scores.of_packed(self.packed).ranked(
             ontology, thresholds, specific=view is View.MOST_SPECIFIC, ruled_out=self.ruled_out
         )
         return [

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -72,13 +73,19 @@ def start_protlore(home: Path, *words: object) -> subprocess.Popen[str]:
 
 def protlore(home: Path, *words: object) -> Run:
     start = time.perf_counter()
+    peak = 0
     with start_protlore(home, *words) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+        # Not ru_maxrss, which starts at this process's own size.
+        while True:
+            with suppress(OSError, IndexError):
+                status = Path(f"/proc/{process.pid}/status").read_text()
+                peak = int(status.split("VmHWM:")[1].split()[0])
+            with suppress(subprocess.TimeoutExpired):
+                output, _ = process.communicate(timeout=0.1)
+                break
+    if process.returncode:
         sys.exit(f"protlore {words[0]} failed.")
-    return Run(output, time.perf_counter() - start, usage.ru_maxrss / 2**20)
+    return Run(output, time.perf_counter() - start, peak / 2**20)
 
 
 def load_cafa3(data: Path, work: Path) -> Path:

@@ -46,5 +46,7 @@ def remove_starter(database: Database) -> list[Source]:
 
 def _fetch(fetcher: Fetcher, url: str) -> Path:
     path, record, is_new = fetcher.fetch(url)
-    log.info("%s: %s, SHA-256 %s", record.url, "fetched" if is_new else "unchanged", record.sha256)
+    log.info(
+        "%s: %s, SHA-256 %.12s", record.url, "fetched" if is_new else "unchanged", record.sha256
+    )
     return path

@@ -14,7 +14,7 @@ from protlore.identifiers import entry_accession, is_accession
 from protlore.manifest import STARTER_NOTICE, choose_model
 from protlore.methods import Recipe, Target
 from protlore.ontology import Ontology
-from protlore.prediction import LOWEST_SCORE
+from protlore.prediction import LOWEST_SCORE, Scores
 from protlore.report import Findings
 from protlore.store import annotations, exported, jobs, predictions, proteomes, scans, taxa
 from protlore.store.exported import Member
@@ -172,11 +172,13 @@ def _predictions(
     def predicted() -> Iterator[Predicted]:
         number = 0
         for batch in wanted(recipe):
-            stored = predictions.read(connection, [t for own in batch for t in own.targets], recipe)
+            stored = predictions.read_packed(
+                connection, [t for own in batch for t in own.targets], recipe
+            )
             for subject, targets, error in batch:
                 number, subject = number + 1, _placed(subject, options)
-                prediction = next((stored[t] for t in targets if t in stored), None)
-                if prediction is None:
+                packed = next((stored[t] for t in targets if t in stored), None)
+                if packed is None:
                     error = error or _NOT_PREDICTED
                     account.unpredicted.add(number, f"{error}: {subject.id}")
                     yield Predicted(subject, {}, error)
@@ -186,7 +188,7 @@ def _predictions(
                     if subject.taxon
                     else frozenset()
                 )
-                scores = prediction.ranked(
+                scores = Scores.of_packed(packed).ranked(
                     origin.ontology, thresholds, specific=options.specific, ruled_out=ruled_out
                 )
                 if options.format is Format.GAF:

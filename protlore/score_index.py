@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from protlore.labels import Columns
-from protlore.prediction import SCALE, Prediction
+from protlore.prediction import SCALE, Scores
 from protlore.terms import Aspect
 
 NO_PREDICTION = SCALE + 1
@@ -35,9 +35,7 @@ class ScoreIndex:
     scores: NDArray[np.uint16]
 
     @classmethod
-    def of(
-        cls, columns: Columns, predictions: Iterable[Prediction | None], floor: int
-    ) -> "ScoreIndex":
+    def of(cls, columns: Columns, predictions: Iterable[Scores | None], floor: int) -> "ScoreIndex":
         """Scores below `floor` are left out."""
         sizes, terms, scores = [], [np.zeros(0, np.int32)], [np.zeros(0, np.uint16)]
         for prediction in predictions:

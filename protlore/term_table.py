@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from protlore.ontology import PROPAGATION, Ontology
 from protlore.terms import ROOTS, Aspect
 
-Scores = NDArray[np.integer]
+Integers = NDArray[np.integer]
 
 _NO_ROW = 0
 """Stands for the roots, for an id that the ontology lacks, and for a missing parent."""
@@ -52,7 +52,7 @@ class TermTable:
     def ranked(
         self,
         term_ids: NDArray[np.int32],
-        scores: Scores,
+        scores: Integers,
         lowest: Mapping[Aspect, float],
         *,
         ancestors: bool,
@@ -76,7 +76,7 @@ class TermTable:
             ranked.update(zip(ids[::-1], values[::-1], strict=True))
         return ranked
 
-    def _propagated(self, rows: Scores, scores: Scores) -> tuple[Scores, Scores]:
+    def _propagated(self, rows: Integers, scores: Integers) -> tuple[Integers, Integers]:
         # One above the score, so that a score of 0 is told from none.
         best = np.zeros(len(self._ids), np.int16)
         np.maximum.at(best, rows, scores + 1)

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection
 
+from protlore.batching import in_parts
 from protlore.methods import Recipe, Target
-from protlore.prediction import Prediction
+from protlore.prediction import Prediction, Scores
 from protlore.store.database import driver
 
 _STREAMED = 500
@@ -27,21 +28,26 @@ def missing(connection: Connection, targets: Collection[Target], recipe: Recipe)
     return [target for target in distinct if target not in stored]
 
 
+def read_packed(
+    connection: Connection, targets: Collection[Target], recipe: Recipe
+) -> dict[Target, bytes]:
+    query = f"SELECT sequence_id, evidence, packed {_FROM}"
+    rows = driver(connection).execute(query, _key(set(targets), recipe), binary=True).fetchall()
+    return {Target(sequence_id, evidence): packed for sequence_id, evidence, packed in rows}
+
+
 def read(
     connection: Connection, targets: Collection[Target], recipe: Recipe
 ) -> dict[Target, Prediction]:
-    query = f"SELECT sequence_id, evidence, packed {_FROM}"
-    rows = driver(connection).execute(query, _key(set(targets), recipe), binary=True)
-    return {Target(*key): Prediction.unpack(packed) for *key, packed in rows}
+    found = read_packed(connection, targets, recipe)
+    return {target: Prediction.unpack(packed) for target, packed in found.items()}
 
 
-def stream(
-    connection: Connection, targets: Sequence[Target], recipe: Recipe
-) -> Iterator[Prediction]:
-    """A prediction for each target, in order, with a few hundred in memory at a time."""
-    for start in range(0, len(targets), _STREAMED):
-        batch = targets[start : start + _STREAMED]
-        yield from map(read(connection, batch, recipe).__getitem__, batch)
+def stream(connection: Connection, targets: Sequence[Target], recipe: Recipe) -> Iterator[Scores]:
+    """The scores of each target, in order, with a few hundred in memory at a time."""
+    for batch in in_parts(targets, _STREAMED):
+        found = read_packed(connection, batch, recipe)
+        yield from (Scores.of_packed(found[target]) for target in batch)
 
 
 def write(connection: Connection, recipe: Recipe, predictions: Mapping[Target, Prediction]) -> None:

@@ -117,7 +117,9 @@ def settle(connection: Connection, source_id: int) -> None:
         "proteins",
         "scans (protein_id, source_id)",
     )
-    _choose_best(connection, source_id, leaving=False)
+    others = "SELECT min(source_id) < max(source_id) FROM protein_records"
+    if connection.scalar(text(others)):
+        _choose_best(connection, source_id, leaving=False)
 
 
 def count(connection: Connection, source_id: int) -> tuple[int, int]:

@@ -4,11 +4,21 @@ A field's `metadata` may give `items`, the usual length of its list, and `cost`,
 """
 
 from protlore import limits
-from protlore.api.execution.plans import Bound, Step
+from protlore.api.execution.plans import Bound, Plan, Step
 
 _USUAL_ITEMS = 20
 _SCALARS_PER_OBJECT = 10
 _LISTS_ANSWERED_IN_ORDER = "ids", "digests"
+_SIZES = "first", *_LISTS_ANSWERED_IN_ORDER
+
+
+def cost_of(plan: Plan, bound: Bound) -> float:
+    """It is worked out once, unless a variable may set a size."""
+    if plan.cost is None:
+        if any(name in step.field.definition.args for step in bound for name in _SIZES):
+            return estimate(plan.steps, bound)
+        plan.cost = estimate(plan.steps, {})
+    return plan.cost
 
 
 def estimate(steps: list[Step], bound: Bound, page: int | None = None) -> float:

@@ -12,7 +12,7 @@ from graphql import GraphQLError, OperationType, get_operation_ast, get_variable
 from protlore import limits
 from protlore.api.access import LOCAL, Caller
 from protlore.api.context import Context
-from protlore.api.execution.cost import estimate
+from protlore.api.execution.cost import cost_of
 from protlore.api.execution.documents import Document, RequestError, read_document
 from protlore.api.execution.executor import Execution, ResolverInfo, Row
 from protlore.api.execution.fields import schema_field
@@ -125,7 +125,7 @@ class Engine:
         key = document, request.operation_name, *map(variables.coerced.get, document.switches)
         plan = self._plans.get(key, lambda: Plan(document, node, root, self._field_of, variables))
         bound = plan.bind(variables)
-        cost = estimate(plan.steps, bound)
+        cost = cost_of(plan, bound)
         if cost > limits.REPLY_OBJECTS:
             raise LimitError(
                 f"The reply would take about {cost:,.0f} objects to build, and the limit is "

@@ -63,6 +63,7 @@ class Plan:
         self.kind = operation.operation
         self.access = Access.LOOKUPS
         """What it needed when it last ran."""
+        self.cost: float | None = None
         self.nbytes = document.nbytes
         self._fragments, self._field_of = document.fragments, field_of
         self._variable_steps: list[Step] = []

@@ -76,7 +76,7 @@ def test_download_then_train_replaces_the_starter(protlore, database, settings, 
     found = loaded(database)
     assert found.keys() == DEFAULTS | {"built-architectures"}
     assert not any(source.starter for source in found.values())
-    assert f"uniprot_sprot.dat.gz: fetched, SHA-256 {found['swiss-prot'].sha256}" in said
+    assert f"uniprot_sprot.dat.gz: fetched, SHA-256 {found['swiss-prot'].sha256[:12]}" in said
     manifest = train(database, settings, world.TINY.changed(epochs=1))
     assert (manifest.starter, list(manifest.sources)) == (False, ["swiss-prot"])
     assert manifest.proteins == len(world.reference_proteins())

@@ -6,6 +6,7 @@ from protlore.errors import ModelError
 from protlore.model.alphabet import encode
 from protlore.model.diamond import DiamondIndex
 from protlore.model.evaluation.inputs import read_sequences
+from protlore.model.loaded_models import UnfitError
 from protlore.model.train import train
 from protlore.report import Report
 from tests.world import CASES, TINY, UBIQUITIN, write
@@ -55,7 +56,8 @@ def test_a_model_records_its_engine_and_is_run_with_it(
 
     assert run((EDGE / "queries.faa").read_text())["computed"] == 5
     monkeypatch.setenv("PATH", "")
-    assert "not on the PATH" in run("MKLV")["results"]["nodes"][0]["error"]
+    with pytest.raises(UnfitError, match="not on the PATH"):
+        run("MKLV")
 
 
 def test_a_failure_names_the_program_its_status_and_its_message(tmp_path, monkeypatch):
