@@ -1,6 +1,6 @@
 """Proteins and proteomes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from operator import attrgetter
 
 import numpy as np
@@ -99,12 +99,13 @@ class Protein(ProteinAnalyses):
         return await Prediction.find(context, sequence_id, method, model, self.taxon, self.row)
 
 
-for _name, _getter in {
+_GETTERS: dict[str, Callable[[Protein], object]] = {
     "id": attrgetter("row.accession"),
     "key": lambda protein: str(protein.row.id),
     "accession": lambda protein: protein.row.uniprot if protein.row.proteome else protein.id,
     **{name: attrgetter(f"row.{name}") for name in ("name", "gene", "locus", "taxon")},
-}.items():
+}
+for _name, _getter in _GETTERS.items():
     setattr(Protein, _name, property(_getter))
 
 

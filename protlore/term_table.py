@@ -62,7 +62,8 @@ class TermTable:
         With `ancestors`, those are added, and each term has its best descendant's score.
         """
         (near,) = (scores >= min(lowest.values())).nonzero()
-        rows, scores = self._rows.take(term_ids[near], mode="clip"), scores[near].astype(np.intp)
+        rows: Integers = self._rows.take(term_ids[near], mode="clip")
+        scores = scores[near].astype(np.intp)
         limits = np.array([*(lowest.get(aspect, _TOP) for aspect in _ASPECTS), _TOP])
         passing = scores >= limits[self._aspects[rows]]
         rows, scores = rows[passing], scores[passing]
