@@ -206,8 +206,5 @@ async def _proteins(
 def _only(given: str, rows: list[protein_lookup.Protein]) -> Protein:
     if len(rows) == 1:
         return Protein.of(rows[0])
-    names = ", ".join(row.accession for row in rows)
-    error = InputError(
-        f"{given} is a secondary accession of several proteins. Choose from: {names}."
-    )
+    error = InputError(protein_lookup.ambiguity(given, rows))
     return cast(Protein, error)  # GraphQL makes it a null and an error, in this one place.

@@ -71,7 +71,7 @@ def _listed(options: list[str] | None) -> list[str]:
 
 
 def _renew_architectures(database: "Database") -> None:
-    from protlore.ingest.download import needs_architectures
+    from protlore.ingest.architectures import needs_architectures
     from protlore.store import sources
 
     with database.snapshot() as connection:

@@ -15,7 +15,7 @@ from protlore.cli.loads import say_outcome
 from protlore.cli.options import items, store
 from protlore.cli.supervisor import supervised_worker
 from protlore.cli.train import run_training
-from protlore.errors import ConflictError, Terminated
+from protlore.errors import Terminated
 from protlore.policy import CLIENT_QUEUE, CLIENT_RATE, Policy, Public
 
 if TYPE_CHECKING:
@@ -43,13 +43,13 @@ def demo(port: Port = 8000) -> None:
     from protlore.api.server import reserve
     from protlore.manifest import STARTER_NOTICE
     from protlore.model.presets import PRESETS
-    from protlore.store import models, sources
-    from protlore.store.sources import Kind
+    from protlore.store import models
 
     with reserve(_LOOPBACK, port) as listener, store() as database:
         with database.snapshot() as connection:
             manifests = models.manifests(connection)
         if not manifests:
+            from protlore.ingest.architectures import needs_architectures
             from protlore.ingest.starter import load_starter
 
             console.say(
@@ -59,10 +59,9 @@ def demo(port: Port = 8000) -> None:
                 for outcome in load_starter(database, progress):
                     say_outcome(outcome)
             with database.snapshot() as connection:
-                kinds = {source.kind for source in sources.for_training(connection)}
-            if Kind.DOMAINS in kinds and Kind.ARCHITECTURES not in kinds:
-                with suppress(ConflictError):  # The user has loaded a table.
-                    run_build(database)
+                is_needed = needs_architectures(connection)
+            if is_needed:
+                run_build(database)
             manifests = [run_training(database, PRESETS["quick"], (), None)]
         if manifests[0].starter:
             console.say(STARTER_NOTICE)

@@ -1,7 +1,7 @@
 """Loads GAF and GPAD files, and plain annotation tables."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from sqlalchemy import Connection
 
 from protlore.annotation import PROTLORE
-from protlore.batching import in_parts
 from protlore.errors import InputError
 from protlore.formats.annotation_filter import EVERYTHING, Keep
 from protlore.formats.annotations import read_annotations
@@ -23,8 +22,6 @@ from protlore.report import Report
 from protlore.store import annotation_load, ontology, protein_lookup, proteins, taxa
 from protlore.store.database import Database
 from protlore.store.sources import PREDICTIONS, Kind
-
-_DERIVED_AT_ONCE = 40_000
 
 
 def ingest_annotations(
@@ -76,38 +73,6 @@ def ingest_annotations(
     options |= {"evidence": evidence} if evidence else {}
     with loading(database) as connection:
         return run_loads(connection, loads, Kind.ANNOTATIONS, options, write)
-
-
-def gaf_line(
-    database: str,
-    protein: str,
-    term: str,
-    evidence: str,
-    assigned_by: str,
-    *,
-    reference: str = "",
-    support: str = "",
-    taxon: int | None = None,
-) -> str:
-    start = database, protein, "", "", term, reference, evidence, support
-    return "\t".join([*start, "", "", "", "protein", str(taxon or ""), "", assigned_by])
-
-
-def load_derived(
-    connection: Connection,
-    lines: Iterable[str],
-    source_id: int,
-    proteome_id: int | None,
-    report: Report,
-) -> None:
-    """The GO terms of another kind of file, as GAF lines, to pass the checks that any row does."""
-    own, graph = Report(), ontology.require(connection)
-    tables = read_annotations(in_parts(lines, _DERIVED_AT_ONCE), graph, own, str, scoped=True)
-    stored, _ = annotation_load.load(connection, source_id, proteome_id, tables)
-    if report.strict and own.skipped.counts:
-        raise InputError(f"{own.skipped.examples()[0][1]}. Strict mode accepts no bad GO term.")
-    unusable = "".join(f"; {n:,} left out ({cause})" for cause, n in own.skipped.counts.items())
-    report.notes.append(f"Its GO terms are stored as {stored:,} annotations{unusable}.")
 
 
 class _Ids:

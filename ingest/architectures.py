@@ -47,6 +47,14 @@ def check_replaceable(connection: Connection, replace: bool) -> Source | None:
     return earlier
 
 
+def needs_architectures(connection: Connection) -> bool:
+    """Whether the table is missing or older than its sources. One from a file is left alone."""
+    table, chosen = sources.only(connection, Kind.ARCHITECTURES), sources.to_build_from(connection)
+    if not any(source.has(Kind.DOMAINS) or source.has(Kind.HMMS) for source in chosen):
+        return False
+    return table is None or (table.is_built and any(source.id > table.id for source in chosen))
+
+
 def build_architectures(
     database: Database,
     source_names: Sequence[str] = (),

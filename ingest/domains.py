@@ -13,7 +13,7 @@ from protlore.formats.domains.location import Location
 from protlore.formats.interpro2go import read_interpro2go
 from protlore.formats.text import Text
 from protlore.identifiers import reference_id
-from protlore.ingest.annotations import gaf_line, load_derived
+from protlore.ingest.derived_annotations import gaf_line, load_derived
 from protlore.ingest.load import Load, Outcome, companion, digests, loading, run_loads
 from protlore.matching import Known, Matcher
 from protlore.report import Report

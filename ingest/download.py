@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import Connection
-
 from protlore.ingest.catalogue import Item
 from protlore.ingest.fetch import Fetcher, open_fetcher
 from protlore.ingest.load import Load, Outcome, loading
 from protlore.ingest.renewal import renew
 from protlore.progress import Progress, silent
-from protlore.store import sources, starter
+from protlore.store import starter
 from protlore.store.database import Database
-from protlore.store.sources import Kind, Source
+from protlore.store.sources import Source
 
 log = logging.getLogger(__name__)
 
@@ -28,14 +26,6 @@ def download(
         for item, (path, *more) in zip(items, files, strict=True):
             load = Load(path, item.source, progress=progress)
             yield from renew(partial(item.ingest, database, more), load)
-
-
-def needs_architectures(connection: Connection) -> bool:
-    """Whether the table is missing or older than its sources. One from a file is left alone."""
-    table, chosen = sources.only(connection, Kind.ARCHITECTURES), sources.to_build_from(connection)
-    if not any(source.has(Kind.DOMAINS) or source.has(Kind.HMMS) for source in chosen):
-        return False
-    return table is None or (table.is_built and any(source.id > table.id for source in chosen))
 
 
 def remove_starter(database: Database) -> list[Source]:

@@ -17,7 +17,7 @@ from protlore.formats.kinds import Format, recognise
 from protlore.formats.text import Text
 from protlore.formats.uniprot import read_uniprot
 from protlore.identifiers import entry_accession, reference_id
-from protlore.ingest.annotations import gaf_line, load_derived
+from protlore.ingest.derived_annotations import gaf_line, load_derived
 from protlore.ingest.load import Load, Outcome, companion, digests, loading, run_load
 from protlore.store import proteins, proteomes, scans
 from protlore.store.database import Database

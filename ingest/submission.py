@@ -156,17 +156,19 @@ def _by_accession(
     connection: Connection, accessions: Sequence[str], proteome: str | None
 ) -> list[Item]:
     scope = None if proteome is None else proteomes.find(connection, proteome).id
-    proteins = protein_lookup.by_ids(connection, accessions, scope)
-    found = [protein for protein in proteins.values() if protein]
+    proteins = protein_lookup.matching(connection, accessions, scope)
+    found = [own[0] for own in proteins.values()]
     loaded = scans.of_proteins(connection, [protein.id for protein in found])
     residues = sequences.residues(connection, [p.sequence_id for p in found if p.sequence_id])
 
     def item(accession: str) -> Item:
-        protein = proteins[accession]
-        if protein is None:
+        if accession not in proteins:
             return Item(
                 accession, error="no such protein" if scope else "no such reference protein"
             )
+        protein, *others = proteins[accession]
+        if others:
+            return Item(accession, error=protein_lookup.ambiguity(accession, proteins[accession]))
         sequence = ProteinSequence.of(residues.get(protein.sequence_id or 0, ""))
         return Item(
             accession, sequence, protein.supplied(loaded.get(protein.id)), taxon=protein.taxon

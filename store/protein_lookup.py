@@ -58,6 +58,11 @@ def matching(
     return found
 
 
+def ambiguity(given: str, proteins: Sequence[Protein]) -> str:
+    names = ", ".join(protein.accession for protein in proteins)
+    return f"{given} is a secondary accession of several proteins. Choose from: {names}."
+
+
 def by_ids(
     connection: Connection, ids: Sequence[str], proteome_id: int | None
 ) -> dict[str, Protein | None]:

@@ -10,8 +10,11 @@ from protlore.formats.uniprot import read_uniprot
 from protlore.ingest.architectures import build_architectures
 from protlore.ingest.load import Load
 from protlore.ingest.proteins import ingest_proteins
+from protlore.ingest.submission import Request, prepare
+from protlore.methods import Method, Recipe
 from protlore.report import Report
 from protlore.store import sources
+from protlore.store.release import ReleaseCache
 from protlore.store.summary import summarise
 from tests.world import CASES, random_protein, write
 
@@ -76,6 +79,9 @@ def test_secondary_accessions_go_with_their_source(database, reply, tmp_path):
     query = '{ a: protein(id: "A0A000OLD1") { id } b: protein(id: "A0A000OLD2") { id } }'
     assert reply(query)["data"] == {"a": {"id": "A0A000TST1"}, "b": None}
     with database.transaction() as connection:
+        request = Request(Recipe("m", Method.CNN, (Method.CNN,)), ["A0A000OLD1", "A0A000OLD2"])
+        found, ambiguous = prepare(connection, ReleaseCache(), None, request)
+        assert (found.error, ambiguous.error[-23:]) == (None, "A0A000TST1, A0A000TST2.")
         sources.remove(connection, "u.dat")
         assert summarise(connection)["reference_proteins"] == 0
     assert reply(query) == {"data": {"a": None, "b": None}}
