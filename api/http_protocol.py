@@ -1,6 +1,7 @@
-"""uvicorn's HTTP protocol, with a reply's head and body sent in one write.
+"""uvicorn's HTTP protocol, with small writes held until the event loop's next turn.
 
-As two, they cost two system calls and wake the client twice: a sixth of a small query's time.
+A reply's head and body then take one system call. Replies that were built together leave together,
+so their reader is woken once, which otherwise is a quarter of a small query's time.
 """
 
 import asyncio
@@ -9,11 +10,12 @@ from typing import Any, cast
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 
-class _Joining:
-    """A transport that holds a head back until the next write, or the loop's next turn."""
+_HELD_BYTES = 2**16
 
+
+class _Joining:
     def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport, self._head = transport, b""
+        self._transport, self._held = transport, bytearray()
         self._soon = asyncio.get_running_loop().call_soon
         self.is_closing = transport.is_closing
 
@@ -22,19 +24,18 @@ class _Joining:
         return getattr(self._transport, name)
 
     def write(self, data: bytes) -> None:
-        if head := self._head:
-            self._head = b""
-            self._transport.writelines([head, data])
-        elif data[:9] == b"HTTP/1.1 ":
-            self._head = data
-            self._soon(self._flush)
-        else:
+        if len(self._held) + len(data) > _HELD_BYTES:
+            self._flush()
             self._transport.write(data)
+            return
+        if not self._held:
+            self._soon(self._flush)
+        self._held += data
 
     def _flush(self) -> None:
-        head, self._head = self._head, b""
-        if head and not self.is_closing():
-            self._transport.write(head)
+        held, self._held = self._held, bytearray()
+        if held and not self.is_closing():
+            self._transport.write(held)
 
 
 class HttpProtocol(HttpToolsProtocol):
