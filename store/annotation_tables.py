@@ -17,6 +17,8 @@ _CHILDREN = (
     "SELECT inhrelid::regclass::text FROM pg_inherits WHERE inhparent = 'annotations'::regclass"
 )
 _IS_EMPTY = "SELECT reltuples = 0 AND relallvisible = relpages FROM pg_class WHERE relname = %s"
+_TRIES = 4
+"""VACUUM passes over a page that a reader is on. A further one visits only such pages."""
 _READER_SECONDS = 0.1
 """Nearly all queries that began before a commit have ended this much later."""
 DROPPING = f"""
@@ -62,10 +64,13 @@ def sweep(database: Database) -> None:
     query = f"{_CHILDREN} EXCEPT SELECT 'annotations_' || id FROM sources"
     with translated_errors(), database.connect() as connection:
         connection.autocommit = True
-        connection.execute("SET lock_timeout = '100ms'")
         for (table,) in connection.execute(query).fetchall():
             with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.UndefinedTable):
-                time.sleep(_READER_SECONDS)
-                connection.execute(f"VACUUM (TRUNCATE false) {table}")
-                if connection.execute(_IS_EMPTY, [table]).fetchone() == (True,):
-                    connection.execute(f"DROP TABLE {table}")
+                for _ in range(_TRIES):
+                    time.sleep(_READER_SECONDS)
+                    connection.execute("SET lock_timeout = '3s'")  # Autovacuum gives way in one.
+                    connection.execute(f"VACUUM (TRUNCATE false) {table}")
+                    if connection.execute(_IS_EMPTY, [table]).fetchone() == (True,):
+                        connection.execute("SET lock_timeout = '100ms'")  # Readers queue behind it.
+                        connection.execute(f"DROP TABLE {table}")
+                        break
