@@ -9,7 +9,6 @@ from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-
 _HELD_BYTES = 2**16
 
 
