@@ -93,7 +93,7 @@ def test_the_cost_follows_the_variables(reply):
     ],
 )
 def test_what_the_estimate_misses_is_stopped_as_it_runs(reply, monkeypatch, limit, value, cause):
-    monkeypatch.setattr(engine, "estimate", lambda *_: 0)
+    monkeypatch.setattr(engine, "cost_of", lambda *_: 0)
     monkeypatch.setattr(limits, limit, value)
     result = reply(ROOT % "descendants { nodes { name proteins { totalCount } } }")
     (error,) = result["errors"]
