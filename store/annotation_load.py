@@ -17,6 +17,7 @@ from sqlalchemy import Connection, text
 from protlore.batching import overlapped, prefetched
 from protlore.postings import KEYS
 from protlore.store import annotation_tables, bulk, postings, proteins
+from protlore.store.database import int_array
 from protlore.store.tables import annotations, gene_products
 
 _STORED = annotations.c.keys()
@@ -138,8 +139,8 @@ class _Loader:
                     SELECT {_COLUMNS}, false FROM {self._table}
                     WHERE protein_id = ANY(ARRAY(SELECT DISTINCT protein_id FROM doubtful))
                 ) rows LEFT JOIN unnest(
-                    {bulk.array_literal(self._successors)}::int[],
-                    {bulk.array_literal(self._successors.values())}::int[]
+                    '{int_array(self._successors)}'::int[],
+                    '{int_array(self._successors.values())}'::int[]
                 ) moved (given, live) ON given = term_id, LATERAL (
                     SELECT ARRAY[{", ".join(_OF_PRODUCT)}] AS product FROM gene_products g
                     WHERE (g.source_id, g.line) = (rows.source_id, product_line) LIMIT 1

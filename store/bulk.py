@@ -90,11 +90,6 @@ def copy_table(connection: Connection, table: str, rows: "pa.Table") -> None:
         copy_lines(connection, table, ", ".join(rows.column_names), encoded(batch))
 
 
-def array_literal(numbers: Iterable[int]) -> str:
-    """As SQL. psycopg would convert a list item by item."""
-    return f"'{{{','.join(f'{number:d}' for number in numbers)}}}'"
-
-
 def analyze(connection: Connection, *tables: str) -> None:
     """From a small sample, so that it is quick however large the tables are."""
     connection.execute(text("SET LOCAL default_statistics_target = 10"))

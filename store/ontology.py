@@ -12,8 +12,8 @@ from sqlalchemy import Connection
 
 from protlore.errors import NoOntologyError
 from protlore.ontology import Ontology
-from protlore.store import bulk, sources
-from protlore.store.database import driver
+from protlore.store import sources
+from protlore.store.database import driver, int_array
 from protlore.terms import Aspect, Relation, Term
 
 _FIELDS = [field.name for field in dataclasses.fields(Term)]
@@ -24,7 +24,7 @@ def replace(connection: Connection, source_id: int, ontology: Ontology, earlier:
     """`earlier` is the stored one. Only the terms that differ get new rows."""
     changed = [term for term in ontology.terms.values() if term != earlier.terms.get(term.id)]
     gone = (earlier.terms.keys() - ontology.terms.keys()).union(term.id for term in changed)
-    driver(connection).execute(f"DELETE FROM terms WHERE id = ANY({bulk.array_literal(gone)})")
+    driver(connection).execute("DELETE FROM terms WHERE id = ANY(%s::int[])", [int_array(gone)])
     with ThreadPoolExecutor(1) as pool:
         packed = pool.submit(_pack, ontology)  # It deflates while the rows are written.
         _write_rows(connection, changed)
